@@ -1,0 +1,29 @@
+"""A study in, labels and numbers out: the one path that Slicer, the command line and cohorts all take."""
+
+import numpy as np
+
+from cardiacmr.cine import segment_cine
+from cardiacmr.measure import measure_cine, measure_scar
+from cardiacmr.options import CineOptions, ScarOptions
+from cardiacmr.study import Analysis, Progress, Study, no_progress
+
+
+def analyse_cine(study: Study, options: CineOptions | None = None, *, progress: Progress = no_progress) -> Analysis:
+    """Segment a cine study and measure ventricular function. Raises `InputError` where no result can be trusted."""
+    options = options or CineOptions()
+    segmentation = segment_cine(study, options, progress)
+    return Analysis("cine", study, segmentation, measure_cine(study, segmentation, options))
+
+
+def analyse_scar(
+    study: Study, options: ScarOptions | None = None, *, contours: np.ndarray | None = None, progress: Progress = no_progress
+) -> Analysis:
+    """Find and measure scar in a late-enhancement study. Raises `InputError` where no result can be trusted.
+
+    `contours` are labels of the shape of the study's pixels. Their myocardium is kept exactly.
+    """
+    from cardiacmr.scar import segment_scar  # a cine run does not pay for the scar methods' imports
+
+    options = options or ScarOptions()
+    segmentation = segment_scar(study, options, contours, progress)
+    return Analysis("scar", study, segmentation, measure_scar(study, segmentation, options))

@@ -1,0 +1,56 @@
+"""What a user can set, as one typed object per task."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from cardiacmr.study import Voxel
+
+CINE_METHODS = ("network", "dp", "kmeans", "fuzzy", "levelset")
+SCAR_METHODS = ("network", "hmrf", "bayes", "nsd", "fwhm", "gmm", "otsu")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """Settings of both tasks.
+
+    Attributes:
+        parameters: overrides of fields of the method's own `Parameters`.
+        rv_insertions: the anterior RV insertion, then the inferior one.
+        height_cm: with `weight_kg`, takes the place of the header's value.
+    """
+
+    method: str = "network"
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+    rv_insertions: tuple[Voxel, ...] = ()
+    height_cm: float | None = None
+    weight_kg: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class CineOptions(Options):
+    """Settings of a cine analysis.
+
+    Attributes:
+        seed: a voxel in the LV cavity in the first phase.
+        papillary: what the papillary muscles count as.
+        ed_phase: with `es_phase`, overrules the phase of the largest or smallest volume.
+    """
+
+    seed: Voxel | None = None
+    papillary: Literal["cavity", "mass"] = "cavity"
+    ed_phase: int | None = None
+    es_phase: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScarOptions(Options):
+    """Settings of a scar analysis.
+
+    Attributes:
+        remote: voxels in healthy muscle; the muscle around them is the remote region.
+        threshold: the reader's own grey level for scar, which bypasses the rules that reject enhancement.
+    """
+
+    remote: tuple[Voxel, ...] = ()
+    threshold: float | None = None

@@ -1,0 +1,147 @@
+"""The values that everything passes around.
+
+Arrays are indexed (phase, slice, row, column). A voxel that a user names is (column, row, slice), as NIfTI stores it.
+Every index counts from 0.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import Any, Literal
+
+import numpy as np
+
+Task = Literal["cine", "scar"]
+Voxel = tuple[float, float, float]
+Results = dict[str, Any]
+"""The content of `results.json`: plain JSON values under flat keys that end in their unit."""
+Progress = Callable[[float, str], None]
+"""Called with the share of the work done and the step's name. It may raise `CancelledError`."""
+
+
+def no_progress(share: float, step: str) -> None:
+    """The progress callback of a caller that shows none."""
+
+
+class Label(IntEnum):
+    """The one label scheme. Scar and MVO are parts of the myocardium, and MVO counts as scar."""
+
+    CAVITY = 1
+    MYOCARDIUM = 2
+    SCAR = 3
+    MVO = 4
+    RV = 5
+
+
+def wall_of(labels: np.ndarray) -> np.ndarray:
+    """All of the left ventricle's myocardium: healthy muscle, scar and MVO."""
+    return (labels >= Label.MYOCARDIUM.value) & (labels <= Label.MVO.value)
+
+
+def scar_of(labels: np.ndarray) -> np.ndarray:
+    """Scar together with its MVO."""
+    return (labels == Label.SCAR.value) | (labels == Label.MVO.value)
+
+
+@dataclass(frozen=True)
+class Notice:
+    """An entry of `warnings`. The text holds no identity, path, slice number or phase number."""
+
+    code: str
+    text: str
+    slice: int | None = None
+    phase: int | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Geometry:
+    """Where the voxels lie.
+
+    Attributes:
+        voxel_to_lps: 4 x 4, from (column, row, slice, 1) to millimetres towards the patient's left, back and head.
+        oriented: whether those directions are the patient's true ones.
+    """
+
+    voxel_to_lps: np.ndarray
+    oriented: bool = True
+
+    @classmethod
+    def from_spacing(cls, column_mm: float, row_mm: float, slice_mm: float) -> "Geometry":
+        """An axis-aligned grid whose orientation in the patient is unknown."""
+        return cls(np.diag([column_mm, row_mm, slice_mm, 1.0]), oriented=False)
+
+    @property
+    def pixel_mm(self) -> tuple[float, float]:
+        """The distance between rows, then between columns: the order of an array's last two axes."""
+        column, row = np.linalg.norm(self.voxel_to_lps[:3, :2], axis=0)
+        return float(row), float(column)
+
+    @property
+    def voxel_ml(self) -> float:
+        return abs(float(np.linalg.det(self.voxel_to_lps[:3, :3]))) / 1000
+
+    @property
+    def slice_mm(self) -> float:
+        """The distance between slices, along their normal."""
+        return 1000 * self.voxel_ml / float(np.linalg.norm(np.cross(*self.voxel_to_lps[:3, :2].T)))
+
+
+@dataclass(frozen=True)
+class Patient:
+    """What the headers say of the patient. The identity goes only into the report and DICOM objects."""
+
+    name: str = field(default="", repr=False)
+    id: str = field(default="", repr=False)
+    study_date: str = field(default="", repr=False)
+    sex: str = ""
+    height_cm: float | None = None
+    weight_kg: float | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """A short-axis stack.
+
+    Attributes:
+        pixels: finite grey levels of any real type, (phase, slice, row, column).
+        times_ms: each phase's time after the R wave, where known.
+        cycle_ms: the length of a heartbeat, where known.
+        warnings: what the reader chose, repaired or left out.
+        source: for DICOM input, what the DICOM exports need to refer to the images. Only `io` looks inside.
+    """
+
+    pixels: np.ndarray
+    geometry: Geometry
+    times_ms: tuple[float, ...] | None = None
+    cycle_ms: float | None = None
+    patient: Patient = Patient()
+    warnings: tuple[Notice, ...] = ()
+    source: Any = field(default=None, repr=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Segmentation:
+    """What a method found, or a reader corrected. Every array has the shape of the study's pixels.
+
+    Attributes:
+        labels: uint8, 0 or a `Label`. Papillary muscles are labelled as cavity.
+        parameters: the settings in force and the values that the method chose, such as a threshold, as JSON values.
+    """
+
+    labels: np.ndarray
+    method: str
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+    warnings: tuple[Notice, ...] = ()
+    grey_zone: np.ndarray | None = None
+    scar_probability: np.ndarray | None = None
+    edited: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    """A study with its segmentation and its numbers: all that a report or an export needs."""
+
+    task: Task
+    study: Study
+    segmentation: Segmentation
+    results: Results
