@@ -1,0 +1,45 @@
+"""Scar segmentation in late gadolinium enhancement. Each method's module has
+
+    segment(study, *, contours: ndarray, options: ScarOptions, parameters: Parameters, progress: Progress) -> Segmentation
+
+where `contours` hold cavity and myocardium only. The network alone also takes `None`, and then finds them itself.
+"""
+
+from dataclasses import asdict, replace
+
+import numpy as np
+
+from cardiacmr.methods import load_method, parameters_of
+from cardiacmr.options import ScarOptions
+from cardiacmr.scar.checks import check_study, checked_contours
+from cardiacmr.scar.grey_zone import DEFINITION, grey_zone
+from cardiacmr.scar.heart import Heart
+from cardiacmr.scar.thresholds import at_own_threshold
+from cardiacmr.study import Progress, Segmentation, Study, no_progress
+
+
+def segment_scar(
+    study: Study, options: ScarOptions, contours: np.ndarray | None = None, progress: Progress = no_progress
+) -> Segmentation:
+    """Label scar and MVO with the method that the options name, or at the reader's own threshold.
+
+    `contours` are labels of the shape of the study's pixels, whose myocardium is kept exactly. Without them the network finds it.
+    """
+    method = load_method("scar", options.method)
+    parameters = parameters_of(method, options.parameters)
+    check_study(study)
+    if contours is not None:
+        contours = checked_contours(contours, study)
+    elif options.method != "network" or options.threshold is not None:
+        contours = load_method("scar", "network").find_contours(study, progress)
+    if options.threshold is not None:
+        assert contours is not None
+        found = at_own_threshold(Heart(study, contours, options.remote), options.threshold, options.method)
+    else:
+        found = method.segment(study, contours=contours, options=options, parameters=parameters, progress=progress)
+    heart = Heart(study, found.labels, options.remote)
+    return replace(
+        found,
+        grey_zone=heart.uncropped(grey_zone(heart, heart.cropped(found.labels))),
+        parameters={**asdict(parameters), **found.parameters, "grey_zone_definition": DEFINITION},
+    )
