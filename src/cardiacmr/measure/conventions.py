@@ -1,0 +1,20 @@
+"""The constants and the AHA model that every measurement follows."""
+
+FORMAT_VERSION = 1
+DENSITY_G_PER_ML = 1.05
+
+_SIX = ("anterior", "anteroseptal", "inferoseptal", "inferior", "inferolateral", "anterolateral")
+SEGMENT_NAMES = (
+    *(f"basal {wall}" for wall in _SIX),
+    *(f"mid {wall}" for wall in _SIX),
+    *(f"apical {wall}" for wall in ("anterior", "septal", "inferior", "lateral")),
+)
+
+
+def segment_sector(segment: int) -> tuple[int, float, float]:
+    """Where AHA segment 1 to 16 lies: its third (0 is basal), and the start and width of its sector in degrees.
+
+    Angles run from the anterior RV insertion through the septum to the inferior wall.
+    """
+    third, place = divmod(segment - 1, 6)
+    return (third, 60.0 * (place - 1), 60.0) if third < 2 else (third, 15 + 90.0 * (place - 1), 90.0)

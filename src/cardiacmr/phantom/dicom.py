@@ -1,0 +1,82 @@
+"""A phantom as the files that a scanner would write."""
+
+from pathlib import Path
+
+import numpy as np
+from pydicom import Dataset
+from pydicom.dataset import FileMetaDataset
+from pydicom.uid import ExplicitVRLittleEndian, MRImageStorage, generate_uid
+from pydicom.valuerep import format_number_as_ds
+
+from cardiacmr.study import Study, Task
+
+
+def write_dicom(study: Study, folder: Path | str, *, task: Task) -> list[Path]:
+    """Write one series with a file per image, slice after slice. The grey levels must fit 16 signed bits."""
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    image = _series(study, task)
+    phases, slices = study.pixels.shape[:2]
+    paths = []
+    for number, (index, phase) in enumerate(np.ndindex(slices, phases), start=1):
+        image.set_pixel_data(study.pixels[phase, index].astype(np.int16), "MONOCHROME2", 16)
+        image.InstanceNumber = number
+        image.ImagePositionPatient = _decimals((study.geometry.voxel_to_lps @ [0, 0, index, 1])[:3])
+        if study.times_ms is not None:
+            image.TriggerTime = format_number_as_ds(float(study.times_ms[phase]))
+        paths.append(Path(folder) / f"{task}-{number:04d}.dcm")
+        image.save_as(paths[-1], enforce_file_format=True)
+    return paths
+
+
+def _series(study: Study, task: Task) -> Dataset:
+    """The attributes that all images share."""
+    image, patient, geometry = Dataset(), study.patient, study.geometry
+    image.file_meta = FileMetaDataset()
+    image.file_meta.TransferSyntaxUID = ExplicitVRLittleEndian
+    signed = bool(study.pixels.min() < 0)
+    directions = geometry.voxel_to_lps[:3, :2] / geometry.pixel_mm[::-1]
+    image.update(
+        {
+            "SpecificCharacterSet": "ISO_IR 192",
+            "SOPClassUID": MRImageStorage,
+            "StudyInstanceUID": generate_uid(),
+            "SeriesInstanceUID": generate_uid(),
+            "FrameOfReferenceUID": generate_uid(),
+            "Modality": "MR",
+            "Manufacturer": "CardiacMR phantom",
+            "ImageType": ["ORIGINAL", "PRIMARY", "R" if signed else "M"],
+            "SeriesDescription": "SA cine" if task == "cine" else f"SA LGE {'PSIR' if signed else 'MAG'}",
+            "ScanningSequence": "GR" if task == "cine" else ["GR", "IR"],
+            "SequenceVariant": "SS" if task == "cine" else "MP",
+            "MRAcquisitionType": "2D",
+            "BodyPartExamined": "HEART",
+            "PatientPosition": "HFS",
+            "PatientName": patient.name,
+            "PatientID": patient.id,
+            "PatientSex": patient.sex,
+            "PatientSize": patient.height_cm and format_number_as_ds(patient.height_cm / 100),
+            "PatientWeight": patient.weight_kg and format_number_as_ds(float(patient.weight_kg)),
+            "StudyDate": patient.study_date,
+            "StudyTime": "120000",
+            "StudyID": "1",
+            "SeriesNumber": 1 if task == "cine" else 2,
+            "PixelSpacing": _decimals(np.array(geometry.pixel_mm)),
+            "SliceThickness": format_number_as_ds(0.8 * geometry.slice_mm),
+            "SpacingBetweenSlices": format_number_as_ds(geometry.slice_mm),
+            "ImageOrientationPatient": _decimals(directions.T.ravel()),
+        }
+    )
+    image.update(
+        dict.fromkeys(("PatientBirthDate", "AccessionNumber", "ReferringPhysicianName", "PositionReferenceIndicator"), "")
+    )
+    if task == "scar":
+        image.InversionTime = 300
+    if study.cycle_ms is not None:
+        image.NominalInterval = round(study.cycle_ms)
+        image.HeartRate = round(60_000 / study.cycle_ms)
+        image.CardiacNumberOfImages = len(study.pixels)
+    return image
+
+
+def _decimals(values: np.ndarray) -> list[str]:
+    return [format_number_as_ds(value) for value in values.tolist()]

@@ -1,0 +1,182 @@
+"""The heart's shape at one moment, and its picture."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from cardiacmr.phantom.scanner import Scanner
+from cardiacmr.phantom.thorax import Contrast, ellipse, paint
+from cardiacmr.study import Label, Voxel
+
+REACH_MM = 100.0
+_INSERTIONS = (complex(-0.5, -(0.75**0.5)), complex(-0.5, 0.75**0.5))
+_APEX_WALL_MM = 6.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Heart:
+    """A left ventricle shaped like a bullet, with a crescent of right ventricle on its septum.
+
+    Attributes:
+        base_mm: with `apex_mm`, the depths at which the cavity begins and ends.
+        cavity_mm: with `outer_mm`, the largest radius of the endocardium and of the epicardium.
+        rv_mm: the right ventricle's largest width.
+        squeeze: 0 at end diastole and 1 at end systole.
+    """
+
+    base_mm: float
+    apex_mm: float
+    cavity_mm: float
+    outer_mm: float
+    rv_mm: float
+    squeeze: float
+
+    def level(self, depth_mm: float) -> float:
+        """0 at the base and 1 at the cavity's apex."""
+        return float(depth_mm - self.base_mm) / (self.apex_mm - self.base_mm)
+
+    def radii(self, depth_mm: float) -> tuple[float, float]:
+        """Of the endocardium and the epicardium; 0 where the slice misses them."""
+        outer_level = float(depth_mm - self.base_mm) / (self.apex_mm + _APEX_WALL_MM - self.base_mm)
+        return self.cavity_mm * _profile(self.level(depth_mm)), self.outer_mm * _profile(outer_level)
+
+    def volumes_ml(self, scanner: Scanner) -> tuple[float, float]:
+        """The sums of discs inside the endocardium and inside the epicardium."""
+        cavity, outer = np.pi * scanner.slice_mm / 1000 * np.square([self.radii(depth) for depth in scanner.depths_mm]).sum(0)
+        return float(cavity), float(outer)
+
+    def landmarks(self, scanner: Scanner) -> tuple[Voxel, tuple[Voxel, ...]]:
+        """The cavity's centre and the RV insertions, half way down."""
+        index = int(np.argmin([abs(self.level(depth) - 0.45) for depth in scanner.depths_mm]))
+        outer = self.radii(scanner.depths_mm[index])[1]
+        column, row, _ = scanner.voxel_of(0, index)
+        return (round(column), round(row), index), tuple(scanner.voxel_of(outer * at, index) for at in _INSERTIONS)
+
+
+def _profile(level: float) -> float:
+    if not 0 <= level < 1:
+        return 0.0
+    return float((1 - level**2.8) ** 0.5 * (1 - 0.07 * np.exp(-level / 0.1)))
+
+
+class Plane:
+    """The pixels around the heart, in its polar coordinates."""
+
+    def __init__(self, scanner: Scanner) -> None:
+        self.window = scanner.window(REACH_MM)
+        self.points = scanner.plane[self.window]
+        self.radius_mm = np.hypot(self.points.real * 1.03, self.points.imag / 1.03)  # slightly oval, with a circle's area
+        self.angle_deg = np.degrees(np.angle(_INSERTIONS[0] * self.points.conj())) % 360
+        """From the anterior RV insertion, through the septum."""
+
+
+WallSignal = Callable[[float], float | np.ndarray]
+
+
+def draw(heart: Heart, plane: Plane, scanner: Scanner, contrast: Contrast, behind: np.ndarray, wall: WallSignal) -> np.ndarray:
+    """Every slice of the heart over the thorax. Two cuts through each slice give it partial volume."""
+    images = behind.copy()
+    for image, depth in zip(images, scanner.depths_mm.tolist(), strict=True):
+        cuts = [image[plane.window].copy() for _ in range(2)]
+        for cut, offset in zip(cuts, (-0.2, 0.2), strict=True):
+            at = depth + offset * scanner.slice_mm
+            if at < heart.base_mm:
+                _draw_atria(cut, heart, plane, contrast)
+            else:
+                _draw_ventricles(cut, heart, plane, at, contrast, wall(depth))
+        image[plane.window] = (cuts[0] + cuts[1]) / 2
+    return images
+
+
+def label(heart: Heart, plane: Plane, scanner: Scanner) -> tuple[np.ndarray, np.ndarray]:
+    """The labels and the papillary muscles in the middle of every slice."""
+    labels = np.zeros((scanner.slices, *scanner.shape), np.uint8)
+    papillary = np.zeros(labels.shape, bool)
+    for index, depth in enumerate(scanner.depths_mm.tolist()):
+        inner, outer = heart.radii(depth)
+        image = labels[index][plane.window]
+        image[_right_ventricle(heart, plane, depth) < 0] = Label.RV
+        image[plane.radius_mm < outer] = Label.MYOCARDIUM
+        image[plane.radius_mm < inner] = Label.CAVITY
+        papillary[index][plane.window] = (_papillary(heart, plane, depth) < 0) & (plane.radius_mm < inner)
+    return labels, papillary
+
+
+def _right_ventricle(heart: Heart, plane: Plane, depth_mm: float) -> np.ndarray:
+    """The signed distance to a sheared ellipse that passes through both insertions."""
+    level, outer = heart.level(depth_mm), heart.radii(depth_mm)[1]
+    if not 0 <= level < 0.86:
+        return np.full_like(plane.radius_mm, np.inf)
+    half_width = (outer / 2 + heart.rv_mm * (1 - (level / 0.92) ** 2)) / 1.45
+    sheared = plane.points - 0.3j * np.maximum(-plane.points.real - outer / 2, 0)
+    return ellipse(sheared, -outer / 2 - 0.45 * half_width, half_width, 0.97 * outer)
+
+
+def _papillary(heart: Heart, plane: Plane, depth_mm: float) -> np.ndarray:
+    size = (4.8 + 0.8 * heart.squeeze) * max(0.0, 1 - ((heart.level(depth_mm) - 0.52) / 0.3) ** 2) ** 0.5
+    if size < 1.5:
+        return np.full_like(plane.radius_mm, np.inf)
+    inner = heart.radii(depth_mm)[0]
+    size = min(size, 0.3 * inner)
+    centre = inner - size * (1.25 - 0.45 * heart.squeeze)
+    first, second = (ellipse(plane.points, centre * np.exp(1j * np.radians(at)), 0.85 * size, 1.2 * size, at) for at in (-35, 75))
+    return np.minimum(first, second)
+
+
+def _draw_ventricles(
+    image: np.ndarray, heart: Heart, plane: Plane, depth_mm: float, contrast: Contrast, wall: float | np.ndarray
+) -> None:
+    inner, outer = heart.radii(depth_mm)
+    if outer == 0:
+        size = 20 - 0.7 * (depth_mm - heart.apex_mm)
+        if size > 2:
+            paint(image, ellipse(plane.points, -5, 1.4 * size, 0.8 * size, 20), 0.8 * contrast.fat)
+        return
+    epicardium, right = plane.radius_mm - outer, _right_ventricle(heart, plane, depth_mm)
+    surface = np.minimum(epicardium, right - 2.5)
+    grooves = np.minimum(*(np.abs(plane.points - 1.05 * outer * at) - 0.3 * outer for at in _INSERTIONS))
+    fat = np.minimum(surface - 2.2 - 2 * np.cos(np.radians(plane.angle_deg)), grooves)
+    paint(image, fat - 1.5, 0.6 * contrast.muscle)
+    paint(image, fat, 0.85 * contrast.fat)
+    paint(image, surface - 0.4, 0.5 * contrast.myocardium)
+    paint(image, right - 2.0, contrast.myocardium)
+    trabeculae = np.clip(np.sin(plane.points.real / 1.7) * np.sin(plane.points.imag / 2.3 + depth_mm), 0, 1)
+    trabeculae *= np.clip(1 + right / 8, 0, 1) * (0.3 + 0.5 * heart.level(depth_mm))
+    paint(image, right, 0.93 * contrast.blood + (contrast.myocardium - contrast.blood) * trabeculae)
+    paint(image, epicardium, wall)
+    if inner:
+        swirl = 1 + 0.035 * np.sin(plane.points.real / 9 + 4 * heart.squeeze) * np.cos(plane.points.imag / 7 + depth_mm / 15)
+        paint(image, plane.radius_mm - inner, contrast.blood * swirl)
+        paint(image, np.maximum(_papillary(heart, plane, depth_mm), plane.radius_mm - inner - 1), 1.15 * contrast.myocardium)
+
+
+def _draw_atria(image: np.ndarray, heart: Heart, plane: Plane, contrast: Contrast) -> None:
+    """The thin-walled atria and the two outflow tracts, which fill as the ventricles empty."""
+    swell = 1 + 0.12 * heart.squeeze
+    paint(image, ellipse(plane.points, -17 - 4j, 55, 47, -20), 0.8 * contrast.fat)
+    for centre, first, second, tilt in (
+        (10 + 9j, 25, 17, -50),
+        (-42 + 18j, 23, 18, 60),
+        (-14 - 37j, 16, 11, -15),
+        (-17 - 10j, 13, 13, 0),
+    ):
+        chamber = ellipse(plane.points, centre, first * swell, second * swell, tilt)
+        paint(image, chamber - 2, contrast.myocardium)
+        paint(image, chamber, 0.88 * contrast.blood)
+
+
+def heart_of(
+    scanner: Scanner, *, cavity_ml: float, myocardium_ml: float, length_mm: float, base_mm: float, rv_mm: float, squeeze: float
+) -> Heart:
+    """The heart whose discs sum to the given volumes on a stack of this spacing that covers all of it."""
+    shape = {"base_mm": base_mm, "apex_mm": length_mm, "rv_mm": rv_mm, "squeeze": squeeze}
+    whole = Scanner(slices=int(length_mm / scanner.slice_mm) + 10, slice_mm=scanner.slice_mm)
+    cavity, outer = Heart(cavity_mm=1, outer_mm=1, **shape).volumes_ml(whole)
+    return Heart(cavity_mm=(cavity_ml / cavity) ** 0.5, outer_mm=((cavity_ml + myocardium_ml) / outer) ** 0.5, **shape)
+
+
+def myocardium_ml_for(scanner: Scanner, cavity_ml: float, length_mm: float, wall_mm: float) -> float:
+    """How much muscle makes a wall of this thickness around the relaxed cavity."""
+    bare = heart_of(scanner, cavity_ml=cavity_ml, myocardium_ml=0, length_mm=length_mm, base_mm=0, rv_mm=0, squeeze=0)
+    return cavity_ml * (((bare.cavity_mm + wall_mm) / bare.outer_mm) ** 2 - 1)

@@ -1,0 +1,75 @@
+"""A phantom study together with what is known of it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cardiacmr.measure.conventions import DENSITY_G_PER_ML
+from cardiacmr.study import Label, Patient, Study, Voxel, scar_of, wall_of
+
+PATIENT = Patient(name="Phantom^Heart", id="PHANTOM", study_date="20000101", sex="O", height_cm=175.0, weight_kg=75.0)
+
+
+@dataclass(frozen=True, eq=False)
+class Phantom:
+    """A synthetic study. Its slices run from apex to base, the order in which DICOM stacks a view from the apex.
+
+    Attributes:
+        labels: the true labels, of the shape of the study's pixels.
+        papillary: the true papillary muscles, which `labels` counts as cavity.
+        lv_volumes_ml: per phase, the sum of the cavity's exact discs, which owes nothing to the pixel grid.
+        myocardium_ml: the same sum for the wall. It is the same in every phase.
+        seed: the centre of the cavity on a mid-ventricular slice.
+        rv_insertions: the anterior and the inferior insertion on that slice in the first phase.
+    """
+
+    study: Study
+    labels: np.ndarray
+    papillary: np.ndarray
+    lv_volumes_ml: tuple[float, ...]
+    myocardium_ml: float
+    seed: Voxel
+    rv_insertions: tuple[Voxel, ...]
+
+    @property
+    def ed_phase(self) -> int:
+        return int(np.argmax(self.lv_volumes_ml))
+
+    @property
+    def es_phase(self) -> int:
+        return int(np.argmin(self.lv_volumes_ml))
+
+    @property
+    def lv_edv_ml(self) -> float:
+        return max(self.lv_volumes_ml)
+
+    @property
+    def lv_esv_ml(self) -> float:
+        return min(self.lv_volumes_ml)
+
+    @property
+    def lv_ef_percent(self) -> float:
+        return 100 * (1 - self.lv_esv_ml / self.lv_edv_ml)
+
+    @property
+    def lv_mass_g(self) -> float:
+        return self.myocardium_ml * DENSITY_G_PER_ML
+
+    @property
+    def rv_volumes_ml(self) -> tuple[float, ...]:
+        return tuple(self._ml(phase == Label.RV.value) for phase in self.labels)
+
+    @property
+    def scar_mass_g(self) -> float:
+        return self._ml(scar_of(self.labels[0])) * DENSITY_G_PER_ML
+
+    @property
+    def mvo_mass_g(self) -> float:
+        return self._ml(self.labels[0] == Label.MVO.value) * DENSITY_G_PER_ML
+
+    @property
+    def scar_percent(self) -> float:
+        return 100 * self._ml(scar_of(self.labels[0])) / self._ml(wall_of(self.labels[0]))
+
+    def _ml(self, mask: np.ndarray) -> float:
+        return int(np.count_nonzero(mask)) * self.study.geometry.voxel_ml
