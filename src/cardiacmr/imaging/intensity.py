@@ -15,14 +15,8 @@ def without_padding(images: np.ndarray) -> np.ndarray:
     return np.maximum(images, low).astype(np.float32) if low - floor > 0.1 * (high - low) else images
 
 
-def normalise(windows: np.ndarray, sample: np.ndarray | None = None) -> np.ndarray:
-    """Map the 2nd and 98th percentile in the disc that fills the middle 70% of square windows to 0 and 1.
-
-    The percentiles come from `sample`, windows of the same size, where it is given.
-    """
-    offsets = np.linspace(-1, 1, windows.shape[-1])
-    disc = np.hypot(offsets[:, None], offsets) < 0.7
-    low, high = np.percentile((windows if sample is None else sample)[..., disc], (2, 98)).astype(np.float32)
-    scaled = windows - low
-    scaled /= high - low or 1
+def normalise(images: np.ndarray, levels: tuple[float, float]) -> np.ndarray:
+    """Map the two grey levels to 0 and 1, and clip what lies far outside them."""
+    scaled = images - np.float32(levels[0])
+    scaled /= levels[1] - levels[0] or 1
     return np.clip(scaled, LOWEST, HIGHEST, out=scaled)

@@ -1,6 +1,6 @@
 """Square windows in millimetres: what a network sees of an image, and the way back to the image's pixels."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -53,3 +53,10 @@ class Window:
             for axis, span in enumerate(self.box)
         )
         return rows @ (maps @ columns.T)
+
+    def grey_levels(self, images: np.ndarray, field_mm: float) -> tuple[float, float]:
+        """The 2nd and 98th percentile in a disc about the window's centre, 70% as wide as the field."""
+        offsets = np.linspace(-1, 1, 96)
+        sample = replace(self, size=offsets.size, pixel_mm=field_mm / offsets.size).cut(images)
+        low, high = np.percentile(sample[..., np.hypot(offsets[:, None], offsets) < 0.7], (2, 98))
+        return float(low), float(high)

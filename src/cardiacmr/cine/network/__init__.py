@@ -1,0 +1,40 @@
+"""The default method: a compact U-Net on a window around the heart, then the rules of anatomy."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cardiacmr.cine.network.anatomy import labels_of, presence_of, ventricle_slices
+from cardiacmr.cine.network.checks import check_heart, check_seed_in_cavity, doubts
+from cardiacmr.cine.network.inference import class_maps, heart_window
+from cardiacmr.imaging.network import on_all_cores
+from cardiacmr.imaging.symmetry import canonical
+from cardiacmr.study import Progress, Segmentation, Study, Voxel
+
+
+@dataclass(frozen=True)
+class Parameters:
+    """The network has no settings."""
+
+
+def segment(study: Study, *, seed: Voxel | None, parameters: Parameters, progress: Progress) -> Segmentation:
+    """Label the LV cavity, the myocardium and the RV cavity. The result does not depend on how the axes are stored."""
+    progress(0, "Finding the heart")
+    stored = canonical(study.pixels[0])
+    pixels, slice_mm = stored.apply(study.pixels), study.geometry.slice_mm
+    near = None if seed is None else stored.index(seed[::-1], study.pixels.shape)[1:]
+    window = heart_window(pixels, stored.pair(study.geometry.pixel_mm), slice_mm, near)
+    maps = class_maps(pixels, window, slice_mm, progress)
+
+    progress(0.9, "Drawing the contours")
+    presence = presence_of(maps)
+    inside = ventricle_slices(presence)
+    labels = np.zeros(study.pixels.shape, np.uint8)
+    boxes = stored.apply(labels)[(..., *window.box)]
+    for phase, found in enumerate(on_all_cores(lambda t: labels_of(window.restore(maps[t]), inside[t]), range(len(maps)))):
+        boxes[phase] = found
+    check_heart(maps, boxes, study.geometry.voxel_ml)
+    if seed is not None:
+        check_seed_in_cavity(labels[0], seed, study.geometry.pixel_mm)
+    order = slice(None, None, -1 if stored.slices else 1)
+    return Segmentation(labels, "network", warnings=doubts(presence[:, order], boxes[:, order]))

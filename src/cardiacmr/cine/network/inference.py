@@ -1,0 +1,50 @@
+"""From a cine's pixels to each class's probability, in a window around the heart."""
+
+import numpy as np
+
+from cardiacmr.errors import InputError
+from cardiacmr.imaging.intensity import normalise
+from cardiacmr.imaging.network import Network, on_all_cores, probabilities, size_for
+from cardiacmr.imaging.network_locator import Extent, locate
+from cardiacmr.imaging.symmetry import VIEWS
+from cardiacmr.imaging.window import Window
+from cardiacmr.study import Progress
+
+PIXEL_MM = 1.4
+GREY_FIELD_MM = 179.2  # the field whose grey levels set the scale
+MARGIN_MM = 18.0
+SMALLEST_MM, LARGEST_MM = 150.0, 240.0
+PASSES = 32  # stacks through the network for a study; the fewer its phases, the more views of each
+NO_HEART = "No left ventricle was found. Give a bright-blood short-axis cine of the heart, or a seed in the LV cavity."
+
+
+def heart_window(pixels: np.ndarray, pixel_mm: tuple[float, float], slice_mm: float, near: tuple[float, float] | None) -> Window:
+    """A window that holds both ventricles in every phase."""
+    phases = sorted({0, len(pixels) // 3, 2 * len(pixels) // 3})  # one of them is diastolic, wherever the cycle starts
+    extents = [e for e in on_all_cores(lambda t: locate(pixels[t], pixel_mm, slice_mm, with_rv=True, near=near), phases) if e]
+    if not extents:
+        if near is None:
+            raise InputError(NO_HEART)
+        extents = [Extent(near, SMALLEST_MM)]
+    widest = max(extents, key=lambda extent: extent.side_mm)
+    side_mm = np.clip(widest.side_mm + 2 * MARGIN_MM, SMALLEST_MM, LARGEST_MM)
+    return Window(widest.centre, size_for(side_mm, PIXEL_MM), PIXEL_MM, (pixels.shape[2], pixels.shape[3]), pixel_mm)
+
+
+def class_maps(pixels: np.ndarray, window: Window, slice_mm: float, progress: Progress) -> np.ndarray:
+    """Probabilities of background, LV cavity, myocardium and RV cavity: (phase, class, slice, row, column)."""
+    count = len(pixels)
+    network = Network("cine", slice_mm)
+    levels = window.grey_levels(pixels[:: max(count // 4, 1)], GREY_FIELD_MM)
+    views = int(np.clip(PASSES // count, 1, len(VIEWS)))
+
+    def of_phase(phase: int) -> np.ndarray:
+        images = normalise(window.cut(pixels[phase]), levels)[None]
+        chosen = (VIEWS[(phase * views + n) % len(VIEWS)] for n in range(views))
+        return sum(probabilities(network.logits(images, view)) for view in chosen) / np.float32(views)
+
+    maps = np.empty((count, 4, pixels.shape[1], window.size, window.size), np.float32)
+    for phase, found in enumerate(on_all_cores(of_phase, range(count))):
+        maps[phase] = found
+        progress(0.1 + 0.8 * (phase + 1) / count, "Segmenting")
+    return maps

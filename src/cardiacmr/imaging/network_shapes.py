@@ -1,0 +1,35 @@
+"""The shape that both networks' left ventricles must have."""
+
+import numpy as np
+from scipy import ndimage
+
+from cardiacmr.study import Label
+
+
+def heaviest_region(mask: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    """The connected part of a mask that holds the most weight; nothing where none holds any."""
+    regions, count = ndimage.label(mask)
+    sums = np.bincount(regions[mask], weight[mask], minlength=count + 1)
+    return regions == sums.argmax() if sums.any() else np.zeros_like(mask)
+
+
+def _solid(mask: np.ndarray) -> np.ndarray:
+    """The largest region of a 2D mask, without holes."""
+    regions, count = ndimage.label(mask)
+    if count > 1:
+        mask = regions == np.bincount(regions[mask]).argmax()
+    gaps, count = ndimage.label(~mask)
+    return gaps != np.bincount(gaps[~mask]).argmax() if count > 1 else mask
+
+
+def left_ventricle(cavity: np.ndarray, muscle: np.ndarray, inside: np.ndarray) -> np.ndarray:
+    """Labels from the (slice, row, column) probabilities of cavity and muscle, on the slices marked `inside`."""
+    both = cavity + muscle
+    whole = (both > 0.5) & inside[:, None, None]
+    whole = heaviest_region(whole, both)
+    labels = np.zeros(cavity.shape, np.uint8)
+    for k in np.flatnonzero(whole.any((1, 2))):
+        outline = _solid(whole[k])
+        labels[k][outline] = Label.MYOCARDIUM
+        labels[k][_solid(outline & (cavity[k] > muscle[k]))] = Label.CAVITY
+    return labels
