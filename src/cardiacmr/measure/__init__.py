@@ -1,0 +1,7 @@
+"""Labels to numbers. Nothing here knows a method: a corrected segmentation is measured like any other."""
+
+from cardiacmr.measure.checks import check_options
+from cardiacmr.measure.cine import measure_cine
+from cardiacmr.measure.scar import measure_scar
+
+__all__ = ["check_options", "measure_cine", "measure_scar"]

@@ -1,5 +1,7 @@
 """The constants and the AHA model that every measurement follows."""
 
+import numpy as np
+
 FORMAT_VERSION = 1
 DENSITY_G_PER_ML = 1.05
 
@@ -18,3 +20,8 @@ def segment_sector(segment: int) -> tuple[int, float, float]:
     """
     third, place = divmod(segment - 1, 6)
     return (third, 60.0 * (place - 1), 60.0) if third < 2 else (third, 15 + 90.0 * (place - 1), 90.0)
+
+
+def transmurality_bins(percent: np.ndarray) -> np.ndarray:
+    """0 for no scar, then 1 to 4 for (0, 25], (25, 50], (50, 75] and (75, 100]. NaN stays NaN."""
+    return np.ceil(np.round(percent, 9) / 25)

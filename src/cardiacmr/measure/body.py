@@ -1,0 +1,40 @@
+"""Body surface area, and the values indexed to it."""
+
+from cardiacmr.options import Options
+from cardiacmr.study import Notice, Patient, Results
+
+_HEIGHT_CM = (35, 250)
+_WEIGHT_KG = (1, 400)
+_BODY_MASS_INDEX = (8, 100)
+
+
+def body_fault(height_cm: float | None, weight_kg: float | None) -> str | None:
+    """A sentence that says why these cannot be a person's, or None."""
+    if height_cm is not None and not _HEIGHT_CM[0] <= height_cm <= _HEIGHT_CM[1]:
+        return f"A height of {height_cm:g} cm is not plausible."
+    if weight_kg is not None and not _WEIGHT_KG[0] <= weight_kg <= _WEIGHT_KG[1]:
+        return f"A weight of {weight_kg:g} kg is not plausible."
+    if height_cm and weight_kg and not _BODY_MASS_INDEX[0] <= weight_kg / (height_cm / 100) ** 2 <= _BODY_MASS_INDEX[1]:
+        return f"A height of {height_cm:g} cm with a weight of {weight_kg:g} kg is not plausible."
+    return None
+
+
+def body_size(patient: Patient, options: Options) -> tuple[Results, list[Notice]]:
+    """Height, weight and Mosteller's area. What the user gave comes before the header, and nothing is guessed."""
+    height = options.height_cm or patient.height_cm or None
+    weight = options.weight_kg or patient.weight_kg or None
+    remedy = "so no value is indexed to body surface area. Give both height and weight."
+    notices = []
+    if fault := body_fault(height, weight):
+        notices.append(Notice("body_size_unknown", f"{fault} The header's value is not used, {remedy}"))
+        height, weight = options.height_cm, options.weight_kg
+    elif (options.height_cm or options.weight_kg) and not (height and weight):
+        notices.append(Notice("body_size_unknown", f"The {'weight' if height else 'height'} is unknown, {remedy}"))
+    area = (height * weight / 3600) ** 0.5 if height and weight else None
+    return {"height_cm": height, "weight_kg": weight, "bsa_m2": area}, notices
+
+
+def indexed(values: Results, keys: tuple[str, ...]) -> Results:
+    """Each of `keys` divided by the body surface area, under its name with `_per_m2`."""
+    area = values["bsa_m2"]
+    return {f"{key}_per_m2": values[key] / area if area and values[key] is not None else None for key in keys}

@@ -1,0 +1,33 @@
+"""Refusing options that cannot be meant."""
+
+from cardiacmr.errors import InputError
+from cardiacmr.measure.body import body_fault
+from cardiacmr.options import CineOptions, Options
+from cardiacmr.study import Study
+
+
+def check_options(study: Study, options: Options) -> None:
+    """Raise `InputError` for a setting that does not fit the study. It needs no labels, so it can run before segmentation."""
+    if fault := body_fault(options.height_cm, options.weight_kg):
+        raise InputError(f"{fault} Give the height in centimetres and the weight in kilograms, such as 175 and 70.")
+    phases, slices, rows, columns = study.pixels.shape
+    if len(options.rv_insertions) > 2:
+        raise InputError("There are more than two RV insertion points. Give the anterior one, then the inferior one.")
+    for voxel in options.rv_insertions:
+        if not all(-0.5 <= index < size - 0.5 for index, size in zip(voxel, (columns, rows, slices), strict=True)):
+            raise InputError(
+                f"An RV insertion point lies outside the image of {columns} x {rows} x {slices} voxels. "
+                "Give it as column, row and slice, counted from 0."
+            )
+    if isinstance(options, CineOptions):
+        _check_cine(options, phases)
+
+
+def _check_cine(options: CineOptions, phases: int) -> None:
+    if options.papillary not in ("cavity", "mass"):
+        raise InputError(f"Papillary muscles count as 'cavity' or as 'mass', not as {options.papillary!r}.")
+    for name, phase in (("end-diastolic", options.ed_phase), ("end-systolic", options.es_phase)):
+        if phase is not None and phase not in range(phases):
+            raise InputError(f"The study has no phase {phase} to be the {name} one. Choose from 0 to {phases - 1}.")
+    if options.es_phase is not None and (options.es_phase == options.ed_phase or phases == 1):
+        raise InputError("End diastole and end systole cannot be the same phase. Choose another phase for one of them.")

@@ -1,0 +1,77 @@
+"""Radial chords through the wall, and their means over the AHA segments."""
+
+import numpy as np
+
+from cardiacmr.measure.conventions import SEGMENT_NAMES, segment_sector
+from cardiacmr.measure.orientation import Anchor, apex_step, find_anchor
+from cardiacmr.measure.stack import Stack
+from cardiacmr.study import Notice, Results, Voxel, scar_of, wall_of
+
+CHORDS = 120
+_STEP_MM = 0.2
+_DEGREES = (np.arange(CHORDS) + 0.5) * 360 / CHORDS
+
+
+class Frame:
+    """How the chords of one study are ordered: slices from base to apex, and angles from the anchor through the septum.
+
+    Without an anchor the angles run anticlockwise from the top of the stored image.
+    """
+
+    def __init__(self, stack: Stack, phase: int, insertions: tuple[Voxel, ...]) -> None:
+        self.step = apex_step(stack, phase)
+        found = find_anchor(stack, phase, self.step, insertions)
+        self.anchor = found if isinstance(found, Anchor) else None
+        self.notices = [found] if isinstance(found, Notice) else []
+        start, turn = (self.anchor.angle, self.anchor.turn) if self.anchor else (-np.pi / 2, -1)
+        self.angles = start + turn * np.radians(_DEGREES)
+
+    def results(self) -> Results:
+        anchor = self.anchor
+        return {
+            "slice_order": {1: "base_to_apex", -1: "apex_to_base", None: None}[self.step],
+            "rv_insertion_source": anchor and anchor.source,
+            "rv_insertion_angle_deg": anchor and np.degrees(anchor.angle) % 360,
+            "septum_turn": anchor and anchor.turn,
+        }
+
+
+class Chords:
+    """One phase's chords, as arrays (slice, chord) over the slices with a full ring."""
+
+    def __init__(self, stack: Stack, phase: int, frame: Frame) -> None:
+        self.slices = stack.ringed(phase)[:: frame.step or 1]
+        self.named = frame.anchor is not None and len(self.slices) >= 3
+        radii = stack.radii_mm(_STEP_MM)
+        rays = stack.rays(phase, self.slices, frame.angles, radii)
+        wall, scar = wall_of(rays), scar_of(rays)
+        self.wall_mm, self.scar_mm = wall.sum(-1) * _STEP_MM, scar.sum(-1) * _STEP_MM
+        self.wall_area, self.scar_area = wall @ radii, scar @ radii
+        """In proportion to the area of each chord's wedge."""
+
+    @property
+    def levels(self) -> np.ndarray:
+        """Where the middle of each slice lies, from 0 at the base to 1 at the apex."""
+        depths = np.abs(self.slices - self.slices[:1])
+        return (depths + 0.5) / (depths.max(initial=0) + 1)
+
+    @property
+    def thirds(self) -> np.ndarray:
+        return (3 * self.levels).astype(int)
+
+    def per_segment(self, values: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray | None:
+        """The mean over each of the 16 segments' chords that cross muscle. NaN for a segment without any."""
+        if not self.named:
+            return None
+        weights = self.wall_mm > 0 if weights is None else weights
+        means = np.full(len(SEGMENT_NAMES), np.nan)
+        for index in range(len(means)):
+            third, start, width = segment_sector(index + 1)
+            inside = weights * np.outer(self.thirds == third, (_DEGREES - start) % 360 < width)
+            if inside.any():
+                means[index] = np.average(values, weights=inside)
+        return means
+
+
+def percent(part: np.ndarray, whole: np.ndarray, empty: float = np.nan) -> np.ndarray:
+    return 100 * np.divide(part, whole, out=np.full(np.shape(part), empty), where=whole > 0)

@@ -1,0 +1,87 @@
+"""Labels cut down to the heart, and the facts about each image that all measurements start from."""
+
+from functools import cached_property
+
+import numpy as np
+
+from cardiacmr.errors import InputError
+from cardiacmr.imaging.polar import centroids, sample_at
+from cardiacmr.study import Label, Study, wall_of
+
+FULL_RING = 0.95
+"""The share of the way round a cavity that muscle must cover to count as a closed ring."""
+_REACH_MM = 75.0
+_RING_RAYS = 60
+
+
+class Stack:
+    """The heart's bounding box. Per-image values are arrays (phase, slice), and positions count within the box."""
+
+    def __init__(self, study: Study, labels: np.ndarray) -> None:
+        if labels.shape != study.pixels.shape:
+            raise InputError(
+                f"The labels have the shape {labels.shape}, and the images {study.pixels.shape}. Give matching labels."
+            )
+        seen = labels.max(axis=(0, 1))
+        if seen.max() > max(Label):
+            raise InputError(
+                f"The labels hold the value {seen.max()}. Use 1 LV cavity, 2 myocardium, 3 scar, 4 MVO and 5 RV cavity only."
+            )
+        self.geometry = study.geometry
+        self.box = (_span(seen.any(1)), _span(seen.any(0)))
+        self.labels = np.ascontiguousarray(labels[(..., *self.box)])
+        self.cavity = self.labels == Label.CAVITY.value
+        self.wall = wall_of(self.labels)
+        self.cavity_ml, self.wall_ml = self.volumes_ml(self.cavity), self.volumes_ml(self.wall)
+        self.rv_ml = self.volumes_ml(self.labels == Label.RV.value)
+
+    def volumes_ml(self, mask: np.ndarray) -> np.ndarray:
+        """Each image's disc."""
+        counts = [np.count_nonzero(image) for image in mask.reshape(-1, *mask.shape[-2:])]
+        return np.reshape(counts, mask.shape[:-2]) * self.geometry.voxel_ml
+
+    @cached_property
+    def centres(self) -> np.ndarray:
+        """The (row, column) of the cavity's centre, or of the wall's where there is no cavity."""
+        masks, bare = self.cavity.copy(), self.cavity_ml == 0
+        masks[bare] = self.wall[bare]
+        return centroids(masks)
+
+    @cached_property
+    def ring(self) -> np.ndarray:
+        """The share of the directions from the centre that meet muscle. It is 0 for the solid cap of the apex."""
+        angles, radii = np.arange(_RING_RAYS) * (2 * np.pi / _RING_RAYS), self.radii_mm(0.7 * min(self.geometry.pixel_mm))
+        shares = np.zeros(self.wall_ml.shape)
+        for phase, walled in enumerate(self.wall_ml > 0):
+            if walled.any():
+                muscle = wall_of(self.rays(phase, np.flatnonzero(walled), angles, radii))
+                shares[phase, walled] = muscle.any(-1).mean(-1) * ((self.cavity_ml[phase, walled] > 0) | ~muscle[:, 0, 0])
+        return shares
+
+    def ringed(self, phase: int) -> np.ndarray:
+        """The slices with a full ring, in array order."""
+        return np.flatnonzero(self.ring[phase] >= FULL_RING)
+
+    def has_epicardium(self, phase: int) -> bool:
+        """Whether muscle rings at least half of the slices that show a cavity."""
+        hollow = self.cavity_ml[phase] > 0
+        return bool(hollow.any() and np.mean(self.ring[phase, hollow] >= 0.5) >= 0.5)
+
+    def radii_mm(self, step_mm: float) -> np.ndarray:
+        """The middles of equal steps from the centre to beyond the ventricle."""
+        diagonal_mm = np.hypot(*np.multiply(self.labels.shape[-2:], self.geometry.pixel_mm))
+        return np.arange(step_mm / 2, min(_REACH_MM, diagonal_mm) + step_mm, step_mm, dtype=np.float32)
+
+    def rays(self, phase: int, slices: np.ndarray, angles: np.ndarray, radii_mm: np.ndarray) -> np.ndarray:
+        """Labels as (slice, angle, radius). Angles, in radians, grow from the columns' direction to the rows'."""
+        row_mm, column_mm = self.geometry.pixel_mm
+        centres = self.centres[phase, slices, :, None, None].astype(np.float32) + 1
+        rows = centres[:, 0] + (np.sin(angles) / row_mm).astype(np.float32)[:, None] * radii_mm
+        columns = centres[:, 1] + (np.cos(angles) / column_mm).astype(np.float32)[:, None] * radii_mm
+        return sample_at(np.pad(self.labels[phase, slices], ((0, 0), (1, 1), (1, 1))), rows, columns, nearest=True)
+
+
+def _span(used: np.ndarray) -> slice:
+    """The used indices with a margin of four."""
+    indices = np.flatnonzero(used)
+    return slice(max(int(indices[0]) - 4, 0), min(int(indices[-1]) + 5, len(used))) if indices.size else slice(0, 1)
