@@ -11,7 +11,7 @@ from cardiacmr.study import Label, Notice, Voxel, wall_of
 
 _USUAL_APEX_LPS = np.array([0.65, -0.55, -0.52])
 _USUAL_ANTERIOR_WALL_LPS = np.array([0.0, -0.45, 0.89])
-_LEAST_TAPER = 0.1
+_LEAST_TAPER, _CLEAR_TAPER = 0.1, 0.35
 _SEPTUM_DEG = (30, 170)
 _RV_CONTACT_MM = 5.0
 _RAYS = 180
@@ -33,7 +33,12 @@ class Anchor:
 
 
 def apex_step(stack: Stack, phase: int) -> int | None:
-    """+1 where the slices run from base to apex, -1 the other way, None where neither shape nor position tells."""
+    """+1 where the slices run from base to apex, -1 the other way, None where neither shape nor position tells.
+
+    A clear taper decides; else the way that a heart lies in the patient; else a slight taper.
+    """
+    along = stack.geometry.voxel_to_lps[:3, 2] @ _USUAL_APEX_LPS / stack.geometry.slice_mm
+    by_position = int(np.sign(along)) if stack.geometry.oriented and abs(along) > 0.5 else None
     areas = 2 * stack.cavity_ml[phase] + stack.wall_ml[phase]
     slices = stack.ringed(phase)
     if len(slices) < 3:
@@ -41,10 +46,9 @@ def apex_step(stack: Stack, phase: int) -> int | None:
     if len(slices) >= 2:
         offsets = slices - slices.mean()
         taper = offsets @ areas[slices] / (offsets @ offsets) * np.ptp(slices) / areas[slices].max()
-        if abs(taper) >= _LEAST_TAPER:
+        if abs(taper) >= (_CLEAR_TAPER if by_position else _LEAST_TAPER):
             return -int(np.sign(taper))
-    along = stack.geometry.voxel_to_lps[:3, 2] @ _USUAL_APEX_LPS / stack.geometry.slice_mm
-    return int(np.sign(along)) if stack.geometry.oriented and abs(along) > 0.5 else None
+    return by_position
 
 
 def find_anchor(stack: Stack, phase: int, step: int | None, insertions: tuple[Voxel, ...]) -> Anchor | Notice:

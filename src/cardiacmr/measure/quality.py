@@ -9,9 +9,10 @@ from cardiacmr.measure.stack import FULL_RING, Stack
 from cardiacmr.study import Notice, Results
 
 _WIDE_CAVITY = 0.5
-_MISALIGNED_MM = 8.0
+_MISALIGNED_MM = 10.0
 _MOST_SCATTER = 2.5
-_MOST_WALL_CHANGE = 0.3
+_MOST_WALL_LOSS, _MOST_WALL_GAIN = 0.15, 0.4
+"""Experts' own contours gain up to 37% in systole, as trabeculae merge with the wall, and lose at most 6%."""
 _JUMP, _SPIKE = 0.075, 0.04
 _PLAUSIBLE = {
     "lv_edv_ml": ("LV end-diastolic volume", 40, 550, " mL"),
@@ -140,8 +141,9 @@ def _wall_change(stack: Stack, phases: Sequence[int]) -> Iterator[Notice]:
     if walled[:1] != list(phases[:1]):
         return
     changes = (stack.wall_ml[walled] - stack.wall_ml[phases[0]]) / stack.wall_ml[phases[0]].sum()
-    worst = int(np.abs(changes.sum(1)).argmax())
+    excess = np.maximum(changes.sum(1) - _MOST_WALL_GAIN, -changes.sum(1) - _MOST_WALL_LOSS)
+    worst = int(excess.argmax())
     change = changes[worst].sum()
-    if abs(change) > _MOST_WALL_CHANGE:
+    if excess[worst] > 0:
         text = f"The myocardium's volume differs by {change:+.0%} from that at end diastole, though muscle hardly compresses."
         yield Notice("myocardium_not_constant", text, int((changes[worst] * np.sign(change)).argmax()), walled[worst])

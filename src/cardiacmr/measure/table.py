@@ -24,7 +24,7 @@ _ROWS = {
         "Left ventricle": [
             *_ventricle("LV"),
             ("lv_mass_g", "LV mass", "g", 0),
-            ("papillary_mass_g", "Papillary muscle", "g", 0),
+            ("papillary_mass_g", "Papillary muscle and trabeculae", "g", 0),
             ("wall_thickness_max_mm", "Thickest basal or mid wall", "mm", 1),
             ("lv_peak_ejection_rate_ml_per_s", "Peak ejection rate", "mL/s", 0),
             ("lv_peak_filling_rate_ml_per_s", "Peak filling rate", "mL/s", 0),
