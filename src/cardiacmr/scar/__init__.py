@@ -14,8 +14,11 @@ from cardiacmr.options import ScarOptions
 from cardiacmr.scar.checks import check_study, checked_contours
 from cardiacmr.scar.grey_zone import DEFINITION, grey_zone
 from cardiacmr.scar.heart import Heart
+from cardiacmr.scar.levels import find_levels
+from cardiacmr.scar.presence import check_contrast
 from cardiacmr.scar.thresholds import at_own_threshold
-from cardiacmr.study import Progress, Segmentation, Study, no_progress
+from cardiacmr.scar.unlabelled import unlabelled_enhancement
+from cardiacmr.study import Progress, Segmentation, Study, no_progress, scar_of
 
 
 def segment_scar(
@@ -32,14 +35,19 @@ def segment_scar(
         contours = checked_contours(contours, study)
     elif options.method != "network" or options.threshold is not None:
         contours = load_method("scar", "network").find_contours(study, progress)
-    if options.threshold is not None:
-        assert contours is not None
-        found = at_own_threshold(Heart(study, contours, options.remote), options.threshold, options.method)
+    if contours is not None and options.threshold is not None:
+        heart = Heart(study, contours)
+        levels = find_levels(heart, options.remote)
+        found = at_own_threshold(heart, levels, options.threshold, options.method)
     else:
         found = method.segment(study, contours=contours, options=options, parameters=parameters, progress=progress)
-    heart = Heart(study, found.labels, options.remote)
+        heart = Heart(study, found.labels)
+        levels = find_levels(heart, options.remote)
+        check_contrast(levels)
+    labels = heart.cropped(found.labels)
     return replace(
         found,
-        grey_zone=heart.uncropped(grey_zone(heart, heart.cropped(found.labels))),
         parameters={**asdict(parameters), **found.parameters, "grey_zone_definition": DEFINITION},
+        warnings=found.warnings + unlabelled_enhancement(heart, levels, scar_of(labels)),
+        grey_zone=heart.uncropped(grey_zone(heart, levels, labels)),
     )

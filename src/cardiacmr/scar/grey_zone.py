@@ -1,17 +1,24 @@
-"""The grey zone: muscle beside the scar that enhances only in part."""
+"""The grey zone: muscle in and beside the scar that enhances only in part."""
 
 import numpy as np
-from scipy import ndimage
 
-from cardiacmr.scar.heart import IN_PLANE, Heart
+from cardiacmr.scar.heart import Heart
+from cardiacmr.scar.levels import Levels
+from cardiacmr.scar.presence import PEAK_PERCENTILE
 from cardiacmr.study import Label
 
-DEFINITION = "35-50% of the range from remote muscle to the scar's peak"
+LOW, HIGH = 0.35, 0.5
+REACH_MM = 5.0  # further off, such grey levels are blood or fat blurred into the wall
+DEFINITION = (
+    f"{100 * LOW:.0f}-{HIGH:.0%} of the range from remote muscle to the scar's peak, within {REACH_MM:.0f} mm of the scar"
+)
 
 
-def grey_zone(heart: Heart, labels: np.ndarray) -> np.ndarray:
+def grey_zone(heart: Heart, levels: Levels, labels: np.ndarray) -> np.ndarray:
+    """It is empty without scar, and never holds MVO. It overlaps scar that was labelled at less than half of the peak."""
     scar = labels == Label.SCAR
     if not scar.any():
         return scar
-    share = (heart.pixels - heart.remote.mean()) / (heart.pixels[scar].max() - heart.remote.mean())
-    return heart.wall & ndimage.binary_dilation(scar, IN_PLANE, 3) & (share >= 0.35) & (share < 0.5)
+    peak = np.percentile(levels.enhancement[scar], PEAK_PERCENTILE)
+    partly = (levels.enhancement >= LOW * peak) & (levels.enhancement < HIGH * peak)
+    return partly & heart.wall & (labels != Label.MVO) & (heart.distance_mm(scar) <= REACH_MM)

@@ -1,22 +1,29 @@
-"""Scar is what lies n standard deviations above remote muscle."""
+"""The n-SD threshold: scar is what lies n standard deviations above the mean of remote muscle."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
+from cardiacmr.errors import InputError
 from cardiacmr.options import ScarOptions
-from cardiacmr.scar.heart import Heart
-from cardiacmr.scar.thresholds import at_own_threshold
+from cardiacmr.scar.presence import survey_of
+from cardiacmr.scar.thresholds import at_threshold
 from cardiacmr.study import Progress, Segmentation, Study
+
+USUAL_N = (2, 3, 5, 6)
 
 
 @dataclass(frozen=True)
 class Parameters:
-    n: float = 5.0
+    n: float = 3.0
+
+    def __post_init__(self) -> None:
+        if self.n <= 0:
+            raise InputError(f"The parameter n must be above 0, not {self.n:g}. Usual values are {USUAL_N}.")
 
 
 def segment(
     study: Study, *, contours: np.ndarray, options: ScarOptions, parameters: Parameters, progress: Progress
 ) -> Segmentation:
-    heart = Heart(study, contours, options.remote)
-    return at_own_threshold(heart, heart.remote.mean() + parameters.n * heart.remote.std(), "nsd")
+    survey = survey_of(study, contours, options.remote)
+    return at_threshold(survey, parameters.n * survey.levels.sd, "nsd")

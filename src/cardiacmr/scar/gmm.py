@@ -1,0 +1,45 @@
+"""The Gaussian mixture threshold: where two Gaussians that are fitted to the myocardium's grey levels cross."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit, logit
+
+from cardiacmr.options import ScarOptions
+from cardiacmr.scar.presence import survey_of
+from cardiacmr.scar.thresholds import at_threshold
+from cardiacmr.study import Progress, Segmentation, Study
+
+ITERATIONS = 30
+
+
+@dataclass(frozen=True)
+class Parameters:
+    """The method has no settings."""
+
+
+def segment(
+    study: Study, *, contours: np.ndarray, options: ScarOptions, parameters: Parameters, progress: Progress
+) -> Segmentation:
+    survey = survey_of(study, contours, options.remote)
+    values = survey.levels.enhancement[survey.heart.core]
+    return at_threshold(survey, crossing(np.minimum(values, survey.peak), survey.peak / 2), "gmm")
+
+
+def crossing(values: np.ndarray, start: float) -> float:
+    """Fits by expectation-maximisation, from a split of the values at `start`, which stands where there is no second class.
+
+    The two share one variance. A scar class with its own grows wide, and takes in the tail of the healthy one.
+    """
+    threshold, bright = start, (values > start).astype(float)
+    for _ in range(ITERATIONS):
+        if not 2 <= bright.sum() <= len(values) - 2:
+            return start
+        low, high = np.average(values, weights=1 - bright), np.average(values, weights=bright)
+        variance = np.mean((1 - bright) * (values - low) ** 2 + bright * (values - high) ** 2)
+        slope = (high - low) / max(variance, 1e-6)
+        threshold = float((low + high) / 2 - logit(bright.mean()) / slope)
+        if not low < threshold < high:
+            return start
+        bright = expit(slope * (values - threshold))
+    return threshold

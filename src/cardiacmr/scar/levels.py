@@ -1,0 +1,115 @@
+"""The grey levels of remote muscle and of blood, which put every scanner's images on one scale."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import ndimage
+
+from cardiacmr.errors import InputError
+from cardiacmr.scar.heart import CHORDS, Heart
+from cardiacmr.study import Voxel
+
+REMOTE_CHORDS = CHORDS // 3
+REMOTE_RADIUS_MM = 6.0
+LARGEST_RISE = 0.2  # of a slice's remote level over the stack's: what is brighter still is enhancement all round
+LEAST_CONTRAST_SD = 1.5
+MOST_REMOTE_ENHANCEMENT = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Levels:
+    """Enhancement is 0 in remote muscle and 1 in blood.
+
+    Attributes:
+        slice_levels: remote muscle's grey level in each slice.
+        contrast: the grey levels in one unit of enhancement.
+        bright_blood: whether blood stands out from the muscle. Where it does not, the unit is a multiple of the noise.
+    """
+
+    remote: np.ndarray
+    enhancement: np.ndarray
+    slice_levels: np.ndarray
+    contrast: float
+    bright_blood: bool
+
+    @property
+    def level(self) -> float:
+        """Remote muscle's mean grey level in the whole stack."""
+        return float(np.average(self.slice_levels, weights=self.remote.sum((1, 2))))
+
+    @property
+    def sd(self) -> float:
+        """The standard deviation of enhancement in remote muscle."""
+        return float(self.enhancement[self.remote].std())
+
+    @property
+    def noise(self) -> float:
+        """As `sd`, but blind to a few outlying voxels."""
+        return _spread(self.enhancement[self.remote])
+
+    def described(self, threshold: float) -> dict[str, Any]:
+        """A threshold of enhancement and its reference, in the image's own units."""
+        return {
+            "threshold": self.level + threshold * self.contrast,
+            "slice_thresholds": (self.slice_levels + threshold * self.contrast).tolist(),
+            "remote_mean": self.level,
+            "remote_sd": self.sd * self.contrast,
+        }
+
+
+def slice_percentiles(maps: np.ndarray, percent: float) -> np.ndarray:
+    """A percentile of each slice's values that are not NaN. Slices with none take the median of the others."""
+    filled = ~np.isnan(maps).reshape(len(maps), -1).all(1)
+    found = np.nanpercentile(maps[filled].reshape(filled.sum(), -1), percent, axis=1)
+    levels = np.full(len(maps), np.median(found))
+    levels[filled] = found
+    return levels
+
+
+def find_levels(heart: Heart, points: tuple[Voxel, ...] = ()) -> Levels:
+    """Levels from the muscle around the reader's points or, with none, from the least enhanced third of each ring."""
+    if not heart.core.any():
+        raise InputError("The myocardium is too thin to measure its grey level. Give contours of the whole wall.")
+    pools = slice_percentiles(np.where(heart.cavity, heart.pixels, np.nan), 60)  # above the median, for the papillary muscles
+    blood = float(np.median(pools[heart.slices]))
+    muscle = slice_percentiles(heart.chord_means(heart.pixels, heart.core, 10), 25)
+    lowest = np.percentile(muscle[heart.slices], 30)
+    muscle = np.minimum(muscle, lowest + LARGEST_RISE * abs(blood - lowest) + np.maximum(pools - blood, 0))
+    automatic = _levels(heart, _quietest_sector(heart, heart.pixels - muscle[:, None, None]), muscle, blood - lowest)
+    if not points:
+        return automatic
+    remote = _around(heart, points)
+    if automatic.enhancement[remote].mean() > MOST_REMOTE_ENHANCEMENT:
+        raise InputError("The muscle at the remote points is enhanced. Place them in dark, healthy muscle, or give none.")
+    return _levels(heart, remote, np.zeros(len(muscle)), blood - lowest)
+
+
+def _levels(heart: Heart, remote: np.ndarray, offsets: np.ndarray, contrast: float) -> Levels:
+    levelled = heart.pixels - offsets[:, None, None]
+    mean, least = levelled[remote].mean(), LEAST_CONTRAST_SD * _spread(levelled[remote])
+    unit = float(max(abs(contrast), least) or np.ptp(heart.pixels) or 1)
+    return Levels(remote, (levelled - mean) / unit, offsets + mean, unit, bool(contrast > least))
+
+
+def _spread(values: np.ndarray) -> float:
+    return 1.4826 * float(np.median(np.abs(values - np.median(values))))
+
+
+def _quietest_sector(heart: Heart, levelled: np.ndarray) -> np.ndarray:
+    """Deviation counts either way, so that the dark core of an infarct is not taken for remote muscle."""
+    deviation = heart.chord_means(np.abs(levelled), heart.core, 5)
+    deviation = np.nan_to_num(deviation, nan=np.nanmax(deviation))
+    middle = ndimage.uniform_filter1d(deviation, REMOTE_CHORDS - 1, mode="wrap").argmin(1)
+    return heart.core & ((heart.chord - middle[:, None, None] + REMOTE_CHORDS // 2) % CHORDS <= REMOTE_CHORDS)
+
+
+def _around(heart: Heart, points: tuple[Voxel, ...]) -> np.ndarray:
+    indices = np.rint(points)[:, ::-1] - (0, heart.box[1].start, heart.box[2].start)
+    if ((indices >= 0) & (indices < heart.wall.shape)).all():
+        marked = np.zeros(heart.wall.shape, bool)
+        marked[*indices.astype(int).T] = True
+        remote = heart.core & (heart.distance_mm(marked) <= REMOTE_RADIUS_MM)
+        if heart.distance_mm(heart.wall)[marked].max() <= REMOTE_RADIUS_MM / 2 and remote.sum() > 2:
+            return remote
+    raise InputError("A remote point lies outside the myocardium. Place each in the middle of healthy wall, or give none.")

@@ -1,0 +1,46 @@
+"""Microvascular obstruction (MVO): dark hollows that enhancement and the cavity enclose."""
+
+import numpy as np
+from scipy import ndimage
+from skimage.morphology import reconstruction
+
+from cardiacmr.scar.heart import CHORDS, IN_PLANE, SIDES, Heart, region_sums
+
+# As shares of the scar's median enhancement. Voxels that were taken for scar must lie deeper to become MVO.
+LOWEST_RIM, LEAST_DEPTH, LEAST_DEPTH_IN_SCAR = 0.45, 0.1, 0.25
+LEAST_BORDER = 0.5
+SMALLEST_ML = 0.1
+# As shares of blood's enhancement.
+CLEAR_RIM, CLEAR_DEPTH, CLEAR_ML = 0.4, 0.3, 0.3
+WIDEST_CLEAR_CHORDS = 0.4 * CHORDS  # a wider hollow may be healthy wall between blood and fat
+
+
+def obstruction(heart: Heart, enhancement: np.ndarray, scar: np.ndarray) -> np.ndarray:
+    """The hollows with at least half of their border in the wall on or beside scar."""
+    if not scar.any():
+        return scar
+    typical, rim = max(float(np.median(enhancement[scar])), 0), _rim(heart, enhancement)
+    deep = rim - enhancement > typical * np.where(scar, LEAST_DEPTH_IN_SCAR, LEAST_DEPTH)
+    regions, count = ndimage.label(heart.wall & deep & (rim > LOWEST_RIM * typical), IN_PLANE)
+    borders = ndimage.grey_dilation(regions, footprint=IN_PLANE) * (heart.wall & (regions == 0))
+    on_scar, whole = (
+        np.bincount(borders[part], minlength=count + 1) for part in (ndimage.binary_dilation(scar, SIDES), heart.wall)
+    )
+    return (on_scar >= LEAST_BORDER * whole)[regions] & (heart.volumes_ml(regions) >= SMALLEST_ML)
+
+
+def clear_cores(heart: Heart, enhancement: np.ndarray) -> np.ndarray:
+    """Hollows so deep that they show an infarct by themselves, where its dark core hides it from a mean over the wall."""
+    rim = _rim(heart, enhancement)
+    regions, _ = ndimage.label(heart.wall & (rim > CLEAR_RIM) & (rim - enhancement > CLEAR_DEPTH), IN_PLANE)
+    cores = region_sums(regions, rim - enhancement) * heart.voxel_ml >= CLEAR_ML
+    for number in np.unique(regions[cores]):
+        cores[regions == number] = len(np.unique(heart.chord[regions == number])) < WIDEST_CLEAR_CHORDS
+    return cores
+
+
+def _rim(heart: Heart, enhancement: np.ndarray) -> np.ndarray:
+    """The level to which each voxel's hollow fills before it spills over the epicardium."""
+    low, high = enhancement.min(), enhancement.max()
+    ground = np.select([heart.cavity, heart.wall], [high, enhancement], low)
+    return reconstruction(np.where(heart.cavity | heart.wall, high, low), ground, "erosion", SIDES)

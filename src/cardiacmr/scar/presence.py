@@ -1,0 +1,89 @@
+"""Whether a heart has any scar, and in which chords. Every threshold and classifier finds some in a healthy one."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import ndimage
+
+from cardiacmr.errors import InputError
+from cardiacmr.scar.heart import Heart, region_sums
+from cardiacmr.scar.levels import Levels, find_levels, slice_percentiles
+from cardiacmr.scar.obstruction import clear_cores
+from cardiacmr.study import Study, Voxel
+
+INNER_WALL = (0.1, 0.6)
+LEAST_RISE = 0.2
+LARGEST_NOISE = 0.22  # a spread beyond this comes from scar in the remote region
+HIGHEST_BASELINE = 0.15
+END_SLICE_WEIGHT = 0.4  # the outflow tract and the apex put blood and fat into the end slices' wall
+LEAST_EVIDENCE_ML = 2.0
+OUTSKIRTS = 0.8
+GAP_CHORDS, MARGIN_CHORDS = 15, 3
+PEAK_PERCENTILE = 95
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """What the papers' methods start from.
+
+    Attributes:
+        zone: the myocardium in the chords that may hold scar. It is empty in a healthy heart.
+    """
+
+    heart: Heart
+    levels: Levels
+    zone: np.ndarray
+
+    @property
+    def peak(self) -> float:
+        """The scar's highest enhancement, short of single bright voxels. With no scar it is that of blood."""
+        values = self.levels.enhancement[self.zone & self.heart.core]
+        return max(float(np.percentile(values, PEAK_PERCENTILE)), LEAST_RISE) if values.size else 1.0
+
+
+def survey_of(study: Study, contours: np.ndarray, remote: tuple[Voxel, ...] = ()) -> Survey:
+    heart = Heart(study, contours)
+    levels = find_levels(heart)
+    check_contrast(levels)
+    return Survey(heart, find_levels(heart, remote) if remote else levels, infarct_zone(heart, levels))
+
+
+def check_contrast(levels: Levels) -> None:
+    if not levels.bright_blood:
+        raise InputError(
+            "The cavity is no brighter than the muscle, so the contours do not fit this image or it is not bright-blood late "
+            "enhancement. Check the series and the contours; for dark-blood images set the threshold yourself."
+        )
+
+
+def infarct_zone(heart: Heart, levels: Levels) -> np.ndarray:
+    """The chords in and around patches whose inner wall is brighter than the rest of its ring, by enough and over enough muscle."""
+    profile = heart.chord_means(levels.enhancement, heart.layer(*INNER_WALL), 5)
+    baseline = np.minimum(slice_percentiles(profile, 35), HIGHEST_BASELINE)
+    rise = np.nan_to_num(profile - baseline[:, None]) / (LEAST_RISE + min(levels.noise, LARGEST_NOISE))
+    muscle_ml = heart.chord_sums(heart.wall, heart.wall) * heart.voxel_ml * slice_weights(heart)[:, None]
+    excess = np.maximum(rise - 1, 0) ** 2 * muscle_ml
+    cores = heart.chord_sums(heart.wall, clear_cores(heart, levels.enhancement)) > 0
+    excess[cores] += LEAST_EVIDENCE_ML
+    if region_sums(_patches(cores | (rise > 1)), excess).max() < LEAST_EVIDENCE_ML:
+        return np.zeros_like(heart.wall)
+    chords = region_sums(_patches(cores | (rise > OUTSKIRTS)), excess) >= LEAST_EVIDENCE_ML / 2
+    chords = ndimage.grey_closing(chords, (1, GAP_CHORDS), mode="wrap")  # a dark core leaves a gap
+    chords = ndimage.maximum_filter1d(chords, 2 * MARGIN_CHORDS + 1, mode="wrap")
+    return heart.wall & chords.ravel()[heart.chord]
+
+
+def slice_weights(heart: Heart) -> np.ndarray:
+    """How far enhancement in each slice can be trusted."""
+    weights, indices = np.ones(len(heart.slices)), np.flatnonzero(heart.slices)
+    if len(indices) > 3:
+        weights[indices[[0, -1]]] = END_SLICE_WEIGHT
+    return weights
+
+
+def _patches(chords: np.ndarray) -> np.ndarray:
+    """Numbers the patches of chords that touch, across slices and round the ring."""
+    patches, _ = ndimage.label(np.concatenate([chords, chords[:, :1]], 1), np.ones((3, 3)))
+    for row in np.flatnonzero(chords[:, 0]):
+        patches[patches == patches[row, -1]] = patches[row, 0]
+    return patches[:, :-1]

@@ -1,0 +1,44 @@
+"""The wall unfolded into (slice, angle, depth), and the way back."""
+
+import numpy as np
+
+from cardiacmr.imaging.polar import Polar, sample_at
+from cardiacmr.scar.heart import Heart
+
+ANGLES, LAYERS = 360, 10
+STEP_MM = 0.5
+
+
+class Unfolding:
+    """Every ray has the same number of layers between its contours, so that neighbours across slices correspond.
+
+    Attributes:
+        valid: the sites that lie in myocardium. An open ring and a slice without one have others.
+        spacing_mm: the typical distance between sites along each axis.
+    """
+
+    def __init__(self, heart: Heart) -> None:
+        self._heart = heart
+        reach_mm = np.hypot(*np.multiply(heart.wall.shape[1:], heart.pixel_mm))
+        self._polar = Polar(heart.centres, heart.pixel_mm, ANGLES, int(reach_mm / STEP_MM), STEP_MM)
+        wall = self._polar.sample(heart.wall)
+        self._thickness = wall.sum(-1) * STEP_MM
+        middle = (wall @ self._polar.radii_mm) * STEP_MM / np.maximum(self._thickness, STEP_MM)
+        self._inner = middle - self._thickness / 2
+        radii = [self._inner + self._thickness * (layer + 0.5) / LAYERS for layer in range(LAYERS)]
+        self._rows, self._columns = np.moveaxis(np.stack([self._polar.points(radius) for radius in radii], 2), -1, 0)
+        self._cover = sample_at(heart.wall, self._rows, self._columns)
+        self.valid = self._cover > 0.25
+        rays = self.valid.any(-1)
+        self.spacing_mm = (heart.slice_mm, 2 * np.pi * middle[rays].mean() / ANGLES, self._thickness[rays].mean() / LAYERS)
+
+    def unfold(self, values: np.ndarray) -> np.ndarray:
+        """Interpolates between voxels of myocardium only."""
+        return sample_at(values * self._heart.wall, self._rows, self._columns) / np.maximum(self._cover, 0.25)
+
+    def fold(self, mask: np.ndarray) -> np.ndarray:
+        shape = self._heart.wall.shape
+        inner, outer = (self._polar.depth_mm(radii, shape) for radii in (self._inner, self._inner + self._thickness))
+        layer = LAYERS * -inner / np.maximum(outer - inner, STEP_MM) - 0.5
+        closed = np.concatenate([mask, mask[:, :1]], 1)
+        return self._heart.wall & (sample_at(closed, self._polar.coordinates(shape)[0], layer) > 0.5)
