@@ -1,0 +1,128 @@
+"""Options that several commands share, and the `Job` that they describe."""
+
+from argparse import ArgumentParser, Namespace
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from cardiacmr.cli import values
+from cardiacmr.cli.job import Job
+from cardiacmr.errors import InputError
+from cardiacmr.io import EXPORTS
+from cardiacmr.methods import load_method, parameters_of
+from cardiacmr.options import CINE_METHODS, SCAR_METHODS, CineOptions, ScarOptions
+from cardiacmr.study import Task
+
+VOXEL: dict[str, Any] = {"nargs": 3, "type": values.number, "metavar": ("I", "J", "K")}
+
+
+def add_tasks(parser: ArgumentParser) -> dict[Task, ArgumentParser]:
+    """The `cine` and `scar` forms of a command that does both."""
+    tasks = parser.add_subparsers(dest="task", required=True)
+    return {"cine": tasks.add_parser("cine", help="cine images"), "scar": tasks.add_parser("scar", help="late enhancement")}
+
+
+def add_inputs(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "inputs",
+        nargs="+",
+        type=Path,
+        metavar="INPUT",
+        help="a DICOM folder, zip or multi-frame file, a NIfTI or NRRD file, or one 3D file per phase",
+    )
+    add_series(parser)
+
+
+def add_series(parser: ArgumentParser) -> None:
+    parser.add_argument("--series", help="the stack to use where an examination holds several: its number or description")
+
+
+def add_folder(parser: ArgumentParser) -> None:
+    parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="the folder for the results")
+    parser.add_argument("--overwrite", action="store_true", help="replace earlier results in DIR")
+
+
+def add_output(parser: ArgumentParser) -> None:
+    add_folder(parser)
+    parser.add_argument("--no-report", action="store_true", help="write no report.html")
+    parser.add_argument("--anonymous", action="store_true", help="keep names and IDs out of reports and tables")
+    parser.add_argument(
+        "--export", nargs="+", action="extend", default=[], choices=EXPORTS, metavar="KIND", help=f"also: {', '.join(EXPORTS)}"
+    )
+
+
+def add_method(parser: ArgumentParser, task: Task) -> None:
+    parser.add_argument(
+        "--method", choices=CINE_METHODS if task == "cine" else SCAR_METHODS, default="network", help="default: network"
+    )
+    add_settings(parser)
+
+
+def add_settings(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--set", action="append", default=[], type=values.setting, metavar="NAME=VALUE", help="a parameter of the method"
+    )
+
+
+def add_papillary(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--papillary", choices=("cavity", "mass"), default="cavity", help="what papillary muscles count as (default: cavity)"
+    )
+
+
+def add_patient(parser: ArgumentParser, task: Task) -> None:
+    """What the reader knows of this one patient's study."""
+    parser.add_argument("--height", dest="height_cm", type=values.number, metavar="CM", help="for indexed values")
+    parser.add_argument("--weight", dest="weight_kg", type=values.number, metavar="KG", help="for indexed values")
+    parser.add_argument(
+        "--rv-insertion", dest="rv_insertions", action="append", help="the anterior RV insertion, then the inferior", **VOXEL
+    )
+    if task == "cine":
+        add_papillary(parser)
+        parser.add_argument("--ed-phase", type=int, metavar="N", help="overrule the choice of end diastole")
+        parser.add_argument("--es-phase", type=int, metavar="N", help="overrule the choice of end systole")
+
+
+def add_label_map(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--label-map",
+        nargs="+",
+        action="extend",
+        type=values.label_pairs,
+        metavar="THEIRS=OURS",
+        help="for labels in another scheme, such as `1=rv 2=myocardium 3=cavity`, or `acdc` for just that one",
+    )
+
+
+def label_map_of(arguments: Namespace) -> dict[int, int] | None:
+    pairs = {pair for word in getattr(arguments, "label_map", None) or () for pair in word}
+    if len(dict(pairs)) < len(pairs):
+        raise InputError("--label-map gives one value two meanings. Name each of the file's values once.")
+    return dict(pairs) or None
+
+
+def job_of(arguments: Namespace, task: Task) -> Job:
+    """The job that the options describe. A wrong method parameter is refused here, before anything is read."""
+    kind = CineOptions if task == "cine" else ScarOptions
+    given = {field.name: _frozen(getattr(arguments, field.name, None)) for field in fields(kind)}
+    given["parameters"] = dict(getattr(arguments, "set", ()))
+    options = kind(**{name: value for name, value in given.items() if value is not None})
+    if options.parameters:
+        parameters_of(load_method(task, options.method), options.parameters)
+    if len(options.rv_insertions) > 2:
+        raise InputError("--rv-insertion was given more than twice. Give the anterior insertion, then the inferior one.")
+    return Job(
+        task=task,
+        options=options,
+        series=getattr(arguments, "series", None),
+        labels=tuple(getattr(arguments, "labels", ())),
+        contours=getattr(arguments, "contours", None),
+        label_map=label_map_of(arguments),
+        report=not arguments.no_report,
+        anonymous=arguments.anonymous,
+        exports=tuple(dict.fromkeys(arguments.export)),
+    )
+
+
+def _frozen(value: Any) -> Any:
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value

@@ -1,0 +1,48 @@
+"""`cardiacmr demo`."""
+
+import json
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from cardiacmr.cli import arguments as shared
+from cardiacmr.cli.job import Job
+from cardiacmr.cli.terminal import print_warnings, progress_bar
+from cardiacmr.measure.table import rows_of, shown
+from cardiacmr.options import CineOptions, ScarOptions
+from cardiacmr.phantom import Phantom, cine_phantom, lge_phantom, write_dicom
+from cardiacmr.study import Results
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    shared.add_folder(parser)
+    parser.add_argument("--no-report", action="store_true", help="write no report.html")
+
+
+def run(arguments: Namespace) -> None:
+    report = not arguments.no_report
+    cine, scar = Job(task="cine", options=CineOptions(), report=report), Job(task="scar", options=ScarOptions(), report=report)
+    for title, job, phantom, keys in (
+        ("Beating phantom", cine, cine_phantom(), ("lv_edv_ml", "lv_esv_ml", "lv_ef_percent", "lv_mass_g")),
+        ("Infarct phantom", scar, lge_phantom(), ("lv_mass_g", "scar_mass_g", "scar_percent")),
+    ):
+        folder = arguments.out / f"{job.task}-phantom"
+        kept = (folder / "results.json").exists() and not arguments.overwrite
+        if not kept:
+            _analyse(job, phantom, folder)
+        _compare(title, json.loads((folder / "results.json").read_bytes()), phantom, keys)
+        print(f"{'Kept from an earlier run (--overwrite repeats it)' if kept else 'Results'}: {folder}")
+        print(f"Open {folder / 'report.html'}\n" if (folder / "report.html").exists() else "")
+
+
+def _analyse(job: Job, phantom: Phantom, folder: Path) -> None:
+    write_dicom(phantom.study, folder / "dicom", task=job.task)
+    with progress_bar() as progress:
+        job.run([folder / "dicom"], folder, overwrite=True, progress=progress)
+
+
+def _compare(title: str, results: Results, phantom: Phantom, keys: tuple[str, ...]) -> None:
+    print(f"{title:<28}{'found':>7}{'known':>7}")
+    for row in rows_of(results):
+        if row.key in keys:
+            print(f"  {row.name:<26}{row.text:>7}{shown(getattr(phantom, row.key), row.decimals):>7} {row.unit}")
+    print_warnings(results)

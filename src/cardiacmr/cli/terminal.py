@@ -1,0 +1,53 @@
+"""What the commands show on the terminal. None of it names a patient."""
+
+import shutil
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from cardiacmr.measure.table import rows_of
+from cardiacmr.study import Progress, Results
+
+_BAR = 24
+
+
+def print_results(results: Results) -> None:
+    rows = [row for row in rows_of(results) if row.value is not None]
+    width = max(len(row.name) for row in rows)
+    for row in rows:
+        indexed = f"{row.indexed_text:>6} {row.indexed_unit}" if row.indexed_text else ""
+        print(f"{row.name:<{width}} {row.text:>7} {row.unit:<6}{indexed}".rstrip())
+    print_warnings(results)
+
+
+def print_warnings(results: Results) -> None:
+    for warning in results["warnings"]:
+        print(f"Warning{_place(warning)}: {warning['text']}")
+
+
+def _place(warning: Mapping[str, Any]) -> str:
+    places = [f"{axis} index {warning[axis]}" for axis in ("slice", "phase") if warning[axis] is not None]
+    return f" ({', '.join(places)})" if places else ""
+
+
+@contextmanager
+def progress_bar(*, log: bool = False) -> Iterator[Progress]:
+    """A bar that redraws itself on a terminal. Anywhere else it is silent, or with `log` gives a line for every 5%."""
+    on_terminal, logged = sys.stderr.isatty(), -1
+    width = shutil.get_terminal_size().columns - 1
+
+    def show(share: float, step: str) -> None:
+        nonlocal logged
+        line = f"[{'#' * int(share * _BAR):<{_BAR}}] {step}"
+        if on_terminal:
+            print(f"\r{line:<{width}.{width}}", end="", file=sys.stderr, flush=True)
+        elif log and int(share * 20) != logged:
+            logged = int(share * 20)
+            print(line, file=sys.stderr, flush=True)
+
+    try:
+        yield show
+    finally:
+        if on_terminal:
+            print(f"\r{'':<{width}}\r", end="", file=sys.stderr, flush=True)

@@ -1,0 +1,45 @@
+"""Values as users type them. Each function is an argparse type."""
+
+import re
+from argparse import ArgumentTypeError
+from math import isfinite
+
+from cardiacmr.study import Label
+
+_LABELS = {"0": 0, "background": 0} | {key: label.value for label in Label for key in (label.name.lower(), str(label.value))}
+
+
+def number(text: str) -> float:
+    try:
+        if isfinite(value := float(text)):
+            return value
+    except ValueError:
+        pass
+    raise ArgumentTypeError(f"{text!r} is not a number. Write it with a decimal point and without a unit.")
+
+
+def count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise ArgumentTypeError(f"{text!r} is not a whole number of 1 or more.")
+    return int(text)
+
+
+def setting(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not (name.strip() and equals):
+        raise ArgumentTypeError(f"{text!r} is not of the form NAME=VALUE.")
+    return name.strip().replace("-", "_"), value.strip()
+
+
+def label_pairs(text: str) -> list[tuple[int, int]]:
+    """`THEIRS=OURS`, several with commas between them, or `acdc`."""
+    if text.lower() == "acdc":
+        text = "1=rv,2=myocardium,3=cavity"
+    pairs = []
+    for part in filter(None, re.split(r"[,;\s]+", text.lower())):
+        found = re.fullmatch(r"(\d+)[=:](\w+)", part)
+        if not found or found[2] not in _LABELS:
+            names = ", ".join(f"{label.value} or {label.name.lower()}" for label in Label)
+            raise ArgumentTypeError(f"{part!r} is not of the form THEIRS=OURS, where OURS is 0, {names}.")
+        pairs.append((int(found[1]), _LABELS[found[2]]))
+    return pairs
