@@ -1,0 +1,1 @@
+"""Scores against reference labels, readers of the public data sets, and the papers' experiments."""
