@@ -1,0 +1,1 @@
+"""How the shipped networks are made. The product never imports this package."""
