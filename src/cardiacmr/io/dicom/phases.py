@@ -1,0 +1,143 @@
+"""Put each slice's images in time order, and bring the slices to the same phases."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from cardiacmr.errors import InputError
+from cardiacmr.io.dicom.headers import Frame
+from cardiacmr.io.files import printable
+from cardiacmr.study import Notice
+
+_BREATH_S = 3  # a longer pause in the acquisition times starts a new acquisition
+# How far in time, as a share of the heartbeat, a stand-in image may lie. The ventricle moves little in late diastole.
+_FARTHEST, _FARTHEST_ON_AVERAGE, _LATE, _FARTHEST_LATE = 0.11, 0.025, 0.7, 0.2
+
+
+@dataclass(frozen=True)
+class Phases:
+    """The images by slice and then phase, with the phases' times where known."""
+
+    slices: list[list[Frame]]
+    times_ms: tuple[float, ...] | None
+    cycle_ms: float | None
+    notices: list[Notice]
+
+
+def arrange(places: Sequence[Sequence[Frame]], *, moving: bool) -> Phases:
+    """Drop copies and superseded acquisitions, then rank the phases within each slice."""
+    runs, notices = [], []
+    originals = [_without_copies(place) for place in places]
+    if sum(map(len, originals)) < sum(map(len, places)):
+        notices.append(Notice("duplicate_images", "Some images were in the input twice. Each was used once."))
+    for index, place in enumerate(originals):
+        runs.append(_latest_run(place) if moving else [max(place, key=lambda frame: frame.recency)])
+        if len(runs[-1]) < len(place):
+            notices.append(Notice("slice_repeated", "This slice was acquired more than once. The later one was kept.", index))
+    counts = Counter(map(len, runs))
+    count = max(counts, key=lambda count: (counts[count], count))
+    if set(counts) == {1}:
+        return Phases(runs, None, None, notices)
+    whole = [run for run in runs if len(run) == count]
+    if count == 1 or not all(map(_is_timed, runs)):
+        for index, run in enumerate(runs):
+            if len(run) != max(counts):
+                raise _missing(index, run, max(counts))
+        notices.append(Notice("no_timing", "The images have no trigger times, so phases follow the order of acquisition."))
+        return Phases(runs, None, None, notices)
+    times = np.median([_times(run) for run in whole], axis=0)
+    beats = [run[0].beat_ms for run in whole]
+    beat = float(np.median([beat for beat in beats if beat])) if any(beats) else None
+    notices += _match(runs, times, beat)
+    if count > 4 and np.diff(times).max() > 1.6 * np.median(np.diff(times)):
+        text = "The phases are unevenly spaced: images may be missing in every slice, and end systole or diastole with them."
+        notices.append(Notice("phases_uneven", text))
+    return Phases(runs, tuple(times.tolist()), beat, notices)
+
+
+def _without_copies(place: Sequence[Frame]) -> list[Frame]:
+    return list({(frame.text("SOPInstanceUID"), frame.trigger_ms, frame.recency): frame for frame in place}.values())
+
+
+def _is_timed(run: Sequence[Frame]) -> bool:
+    triggers = {frame.trigger_ms for frame in run}
+    return None not in triggers and (len(triggers) > 1 or len(run) == 1)
+
+
+def _times(run: Sequence[Frame]) -> np.ndarray:
+    return np.array([frame.trigger_ms or 0 for frame in run])
+
+
+def _latest_run(place: Sequence[Frame]) -> list[Frame]:
+    """The slice's last acquisition that was not broken off, in time order."""
+    runs = _acquisitions(place)
+    run = max((run for run in runs if len(run) > 0.6 * max(map(len, runs))), key=lambda run: max(f.recency for f in run))
+    if not _is_timed(run):
+        return sorted(run, key=lambda f: (f.number("TemporalPositionIndex", "TemporalPositionIdentifier") or 0, f.recency))
+    latest = {frame.trigger_ms or 0: frame for frame in sorted(run, key=lambda frame: frame.recency)}
+    return [latest[time] for time in sorted(latest)]
+
+
+def _acquisitions(place: Sequence[Frame]) -> list[list[Frame]]:
+    """Split by series, acquisition number or a pause, but only where the parts cover the same part of the heartbeat.
+
+    Some exports have a series or an acquisition number per phase, and those parts do not overlap.
+    """
+    runs = [list(place)]
+    starts = np.unique([frame.acquired_s for frame in place])
+    starts = starts[np.diff(starts, prepend=-np.inf) > _BREATH_S]
+    for key in (
+        lambda frame: frame.text("SeriesInstanceUID"),
+        lambda frame: frame.number("AcquisitionNumber"),
+        lambda frame: starts.searchsorted(frame.acquired_s, "right"),
+    ):
+        split = []
+        for run in runs:
+            groups = defaultdict(list)
+            for frame in run:
+                groups[key(frame)].append(frame)
+            parts = list(groups.values())
+            split += parts if len(parts) ** 2 <= len(run) and any(_overlap(*pair) for pair in combinations(parts, 2)) else [run]
+        runs = split
+    return runs
+
+
+def _overlap(a: Sequence[Frame], b: Sequence[Frame]) -> bool:
+    return bool(_times(a).min() <= _times(b).max() and _times(b).min() <= _times(a).max())
+
+
+def _match(runs: list[list[Frame]], times: np.ndarray, beat: float | None) -> list[Notice]:
+    """Give each slice that has another number of phases its images nearest in time to the stack's phases."""
+    step = np.median(np.diff(times))
+    cycle = max(beat or 0, times[-1] - times[0] + step)
+    early = times - times[0] < _LATE * cycle
+    notices, total = [], np.zeros(len(times))
+    for index, run in enumerate(runs):
+        if len(run) == len(times):
+            continue
+        own = _times(run)
+        own_step = np.median(np.diff(own)) if len(run) > 1 else step
+        if abs(own_step / step - 1) > 0.005:  # retrospective gating divides each slice's own heartbeat
+            own = own * (beat / run[0].beat_ms if beat and run[0].beat_ms else (times[-1] + step) / (own[-1] + own_step))
+        apart = np.abs((times[:, None] - own) / cycle)
+        apart = np.minimum(apart, np.abs(1 - apart) + 1e-6)
+        distance = apart.min(axis=1)
+        total += distance * early
+        if (distance > np.where(early, _FARTHEST, _FARTHEST_LATE)).any() or total.max() > _FARTHEST_ON_AVERAGE * len(runs):
+            raise _missing(index, run, len(times))
+        text = (
+            f"This slice has {len(run)} images where the stack has {len(times)}. Those nearest in time stand in for missing ones."
+        )
+        notices.append(Notice("phases_matched", text, index))
+        runs[index] = [run[nearest] for nearest in apart.argmin(axis=1)]
+    return notices
+
+
+def _missing(index: int, run: Sequence[Frame], count: int) -> InputError:
+    return InputError(
+        f"Images are missing: slice {index} (counting from 0; '{printable(run[0].file.name)}' is in it) has {len(run)} phases "
+        f"where the others have {count}. Export the whole series again."
+    )

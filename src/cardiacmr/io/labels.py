@@ -1,0 +1,112 @@
+"""Label images in and out."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+
+from cardiacmr.errors import InputError
+from cardiacmr.io.files import Paths, damaged, existing, printable
+from cardiacmr.io.nifti import write_nifti
+from cardiacmr.io.nrrd import flatten_segmentation, write_segmentation
+from cardiacmr.io.staging import staged
+from cardiacmr.io.volume import NIFTI_SUFFIXES, has_suffix
+from cardiacmr.io.volumes import read_volume
+from cardiacmr.study import Label, Study, wall_of
+
+_SCHEME = "1 LV cavity, 2 myocardium, 3 scar, 4 MVO and 5 RV cavity"
+_SEGMENTATION = ".seg.nrrd"
+_LEAST_RINGED = 0.6
+
+
+def read_labels(path: Paths, study: Study, *, label_map: Mapping[int, int] | None = None) -> np.ndarray:
+    """Labels as uint8 in the shape of the study's pixels, paired by voxel index, from one file or a file for each phase.
+
+    `label_map` takes each of the file's values but 0 to a `Label`, or to 0 to drop it.
+    """
+    if label_map and not set(label_map.values()) <= {0, *Label}:
+        raise InputError(f"The label map gives a value that is no label. Map to 0 or to {_SCHEME}.")
+    labels = np.concatenate([_read(each, study, label_map) for each in existing(path)])
+    if len(labels) != len(study.pixels):
+        raise _misfit(labels.shape, study)
+    _check_ring(labels)
+    return labels
+
+
+def _read(path: Path, study: Study, label_map: Mapping[int, int] | None) -> np.ndarray:
+    if not has_suffix(path):
+        raise InputError(f"'{printable(path.name)}' is not a label image. Give a NIfTI (.nii, .nii.gz) or NRRD (.nrrd) file.")
+    volume = read_volume(path)
+    ours, theirs = study.geometry.voxel_to_lps[:3, :3], volume.geometry.voxel_to_lps[:3, :3]
+    if study.geometry.oriented and volume.geometry.oriented and ((ours * theirs).sum(axis=0) < 0).any():
+        raise InputError(
+            "The labels do not fit the image: their rows, columns or slices run the other way. "
+            "Give the image file that they were drawn on, or resample them to this study's grid."
+        )
+    if "Segment0_ID" in volume.fields:
+        try:
+            return flatten_segmentation(volume, study.pixels.shape[1:], label_map)[None]
+        except InputError:
+            raise
+        except (ValueError, IndexError) as error:
+            raise damaged(path.name) from error
+    if volume.voxels.shape[1:] != study.pixels.shape[1:]:
+        raise _misfit(volume.voxels.shape, study)
+    return _mapped(volume.voxels, label_map or {label.value: label.value for label in Label})
+
+
+def _misfit(shape: tuple[int, ...], study: Study) -> InputError:
+    theirs, ours = (" x ".join(map(str, each[::-1])) for each in (shape, study.pixels.shape))
+    return InputError(
+        f"The labels do not fit the image: they have {theirs} voxels (columns, rows, slices, phases) and it has {ours}. "
+        "Give labels that were drawn on this study."
+    )
+
+
+def _mapped(voxels: np.ndarray, label_map: Mapping[int, int]) -> np.ndarray:
+    drawn = voxels != 0
+    values, inverse = np.unique(voxels[drawn], return_inverse=True)
+    if not np.isfinite(values).all() or np.abs(values - values.round()).max(initial=0) > 0.01:
+        raise InputError("The labels are not whole numbers. Give a label image, resampled only by the nearest neighbour.")
+    whole = [round(value) for value in values.tolist()]
+    if unknown := sorted(set(whole) - {0, *label_map}):
+        raise InputError(
+            f"The labels hold unknown values: {', '.join(map(str, unknown[:6]))}. The scheme is {_SCHEME}; "
+            "say with --label-map what each of the file's values means, 0 for nothing."
+        )
+    labels = np.zeros(voxels.shape, np.uint8)
+    labels[drawn] = np.array([label_map.get(value, 0) for value in whole], np.uint8)[inverse]
+    return labels
+
+
+def _check_ring(labels: np.ndarray) -> None:
+    """Refuse other schemes, such as ACDC's, in which 1 is not the cavity that the myocardium surrounds."""
+    images = labels[wall_of(labels).any(axis=(2, 3))]
+    cavity = images == Label.CAVITY.value
+    beside = np.zeros_like(cavity)
+    for axis in (1, 2):
+        beside |= np.roll(cavity, 1, axis) | np.roll(cavity, -1, axis)
+    rim = images[beside & ~cavity]
+    if rim.size and wall_of(rim).mean() < _LEAST_RINGED:
+        raise InputError(
+            f"Label 1 is not ringed by label 2, so the labels follow another scheme than {_SCHEME}. "
+            "Translate them with --label-map: ACDC's 1 becomes 5, 2 stays 2, and 3 becomes 1."
+        )
+
+
+def write_labels(path: Path | str, labels: np.ndarray, study: Study) -> list[Path]:
+    """Write labels as .nii.gz, .nii or .seg.nrrd, replacing earlier files only with whole ones, and return the files.
+
+    A .seg.nrrd file holds one phase, so several phases give `NAME_phase00.seg.nrrd` and so on.
+    """
+    path, labels = Path(path), np.asarray(labels, np.uint8).reshape(study.pixels.shape)
+    if not has_suffix(path, (*NIFTI_SUFFIXES, _SEGMENTATION)):
+        raise InputError(f"Labels cannot be saved as '{printable(path.name)}'. End the name in .nii.gz or .seg.nrrd.")
+    with staged(path.parent) as stage:
+        if has_suffix(path, NIFTI_SUFFIXES):
+            write_nifti(stage.folder / path.name, labels, study)
+        else:
+            for phase, volume in enumerate(labels):
+                name = f"{path.name[: -len(_SEGMENTATION)]}_phase{phase:02d}{_SEGMENTATION}" if len(labels) > 1 else path.name
+                write_segmentation(stage.folder / name, volume, study.geometry)
+        return stage.commit()
