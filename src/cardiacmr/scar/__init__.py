@@ -11,11 +11,10 @@ import numpy as np
 
 from cardiacmr.methods import load_method, parameters_of
 from cardiacmr.options import ScarOptions
-from cardiacmr.scar.checks import check_study, checked_contours
+from cardiacmr.scar.checks import check_fit, check_study, checked_contours
 from cardiacmr.scar.grey_zone import DEFINITION, grey_zone
 from cardiacmr.scar.heart import Heart
 from cardiacmr.scar.levels import find_levels
-from cardiacmr.scar.presence import check_contrast
 from cardiacmr.scar.thresholds import at_own_threshold
 from cardiacmr.scar.unlabelled import unlabelled_enhancement
 from cardiacmr.study import Progress, Segmentation, Study, no_progress, scar_of
@@ -31,23 +30,25 @@ def segment_scar(
     method = load_method("scar", options.method)
     parameters = parameters_of(method, options.parameters)
     check_study(study)
+    found: Segmentation | None = None
     if contours is not None:
         contours = checked_contours(contours, study)
-    elif options.method != "network" or options.threshold is not None:
-        contours = load_method("scar", "network").find_contours(study, progress)
-    if contours is not None and options.threshold is not None:
-        heart = Heart(study, contours)
-        levels = find_levels(heart, options.remote)
-        found = at_own_threshold(heart, levels, options.threshold, options.method)
+    elif options.method == "network" and options.threshold is None:  # one pass gives the contours and the scar
+        found = method.segment(study, contours=None, options=options, parameters=parameters, progress=progress)
+        contours = found.labels
     else:
+        contours = load_method("scar", "network").find_contours(study, progress)
+    heart = Heart(study, contours)
+    levels = find_levels(heart, options.remote)
+    misfit = check_fit(heart, levels, refuse=options.threshold is None)
+    if options.threshold is not None:
+        found = at_own_threshold(heart, levels, options.threshold, options.method)
+    elif found is None:
         found = method.segment(study, contours=contours, options=options, parameters=parameters, progress=progress)
-        heart = Heart(study, found.labels)
-        levels = find_levels(heart, options.remote)
-        check_contrast(levels)
     labels = heart.cropped(found.labels)
     return replace(
         found,
         parameters={**asdict(parameters), **found.parameters, "grey_zone_definition": DEFINITION},
-        warnings=found.warnings + unlabelled_enhancement(heart, levels, scar_of(labels)),
+        warnings=found.warnings + misfit + unlabelled_enhancement(heart, levels, scar_of(labels)),
         grey_zone=heart.uncropped(grey_zone(heart, levels, labels)),
     )

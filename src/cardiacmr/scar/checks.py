@@ -4,9 +4,14 @@ import numpy as np
 from scipy import ndimage
 
 from cardiacmr.errors import InputError
-from cardiacmr.scar.heart import SIDES, box_around
-from cardiacmr.study import Label, Study, wall_of
+from cardiacmr.scar.heart import SIDES, Heart, box_around
+from cardiacmr.scar.levels import Levels
+from cardiacmr.study import Label, Notice, Study, wall_of
 
+LEAST_CORRELATION = 0.2
+BORDER_MM = 2.5
+NO_EDGE, WEAK_EDGE = 0.25, 0.45
+BLOOD_LIKE, LEAST_BLOOD_SHARE = 0.4, 0.7
 SCHEME = "1 is the LV cavity and 2 the myocardium; for another scheme give --label-map."
 
 
@@ -17,6 +22,13 @@ def check_study(study: Study) -> None:
         )
     if study.pixels.min() == study.pixels.max():
         raise InputError("The image is blank: all its voxels have one value. Give the late-enhancement stack.")
+    if _neighbour_correlation(study.pixels[0]) < LEAST_CORRELATION:
+        raise InputError("The image holds only noise: neighbouring voxels are unrelated. Give the late-enhancement stack.")
+
+
+def _neighbour_correlation(images: np.ndarray) -> float:
+    centred = images - images.mean(dtype=float)
+    return float(np.sum(centred[..., 1:] * centred[..., :-1]) / np.sum(centred**2))
 
 
 def checked_contours(contours: np.ndarray, study: Study) -> np.ndarray:
@@ -42,3 +54,31 @@ def checked_contours(contours: np.ndarray, study: Study) -> np.ndarray:
     labels = np.zeros(contours.shape, np.uint8)
     labels[0][box] = np.select([wall, cavity, given == Label.RV], [Label.MYOCARDIUM, Label.CAVITY, Label.RV])
     return labels
+
+
+def check_fit(heart: Heart, levels: Levels, *, refuse: bool) -> tuple[Notice, ...]:
+    """Warns where the image has little edge along the endocardium, and refuses where the cavity holds no bright blood either."""
+    edge, blood = _endocardial_edge(heart, levels), np.mean(levels.enhancement[heart.cavity] > BLOOD_LIKE)
+    if refuse and edge < NO_EDGE and blood < LEAST_BLOOD_SHARE:
+        raise InputError(
+            "The contours do not fit the image: they enclose no bright blood pool. Check that they were drawn on this series, "
+            "in its slice order. For dark-blood late enhancement, set the threshold yourself."
+        )
+    text = (
+        "The endocardial contour follows no clear edge in the image. Check that the contours fit; if they do, the wall may "
+        "enhance all round, and the amount of scar is uncertain."
+    )
+    return (Notice("contours_fit_poorly", text),) if edge < WEAK_EDGE else ()
+
+
+def _endocardial_edge(heart: Heart, levels: Levels) -> float:
+    """The share of the image's gradient near the endocardium that points into the cavity: 1 at best, 0 by chance."""
+    inwards = heart.distance_mm(~heart.cavity) - heart.distance_mm(heart.cavity)
+    border = np.abs(inwards) < max(BORDER_MM, 1.5 * max(heart.pixel_mm))
+    sigmas = (0, *(1.5 / mm for mm in heart.pixel_mm))
+    gradient, normal = (
+        np.stack(np.gradient(ndimage.gaussian_filter(image, sigmas), *heart.pixel_mm, axis=(1, 2)))[:, border]
+        for image in (np.clip(levels.enhancement, 0, 1), inwards)
+    )
+    along = (gradient * normal).sum(0) / np.maximum(np.hypot(*normal), 1e-9)
+    return float(along.sum() / max(np.hypot(*gradient).sum(), 1e-9))

@@ -13,7 +13,7 @@ from cardiacmr.study import Voxel
 REMOTE_CHORDS = CHORDS // 3
 REMOTE_RADIUS_MM = 6.0
 LARGEST_RISE = 0.2  # of a slice's remote level over the stack's: what is brighter still is enhancement all round
-LEAST_CONTRAST_SD = 1.5
+LEAST_CONTRAST_SD = 2.0
 MOST_REMOTE_ENHANCEMENT = 0.5
 
 
@@ -23,15 +23,13 @@ class Levels:
 
     Attributes:
         slice_levels: remote muscle's grey level in each slice.
-        contrast: the grey levels in one unit of enhancement.
-        bright_blood: whether blood stands out from the muscle. Where it does not, the unit is a multiple of the noise.
+        contrast: the grey levels in one unit of enhancement. Where blood hardly differs from muscle, it follows the noise.
     """
 
     remote: np.ndarray
     enhancement: np.ndarray
     slice_levels: np.ndarray
     contrast: float
-    bright_blood: bool
 
     @property
     def level(self) -> float:
@@ -89,7 +87,7 @@ def _levels(heart: Heart, remote: np.ndarray, offsets: np.ndarray, contrast: flo
     levelled = heart.pixels - offsets[:, None, None]
     mean, least = levelled[remote].mean(), LEAST_CONTRAST_SD * _spread(levelled[remote])
     unit = float(max(abs(contrast), least) or np.ptp(heart.pixels) or 1)
-    return Levels(remote, (levelled - mean) / unit, offsets + mean, unit, bool(contrast > least))
+    return Levels(remote, (levelled - mean) / unit, offsets + mean, unit)
 
 
 def _spread(values: np.ndarray) -> float:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage
 
-from cardiacmr.errors import InputError
 from cardiacmr.scar.heart import Heart, region_sums
 from cardiacmr.scar.levels import Levels, find_levels, slice_percentiles
 from cardiacmr.scar.obstruction import clear_cores
@@ -44,20 +43,11 @@ class Survey:
 def survey_of(study: Study, contours: np.ndarray, remote: tuple[Voxel, ...] = ()) -> Survey:
     heart = Heart(study, contours)
     levels = find_levels(heart)
-    check_contrast(levels)
     return Survey(heart, find_levels(heart, remote) if remote else levels, infarct_zone(heart, levels))
 
 
-def check_contrast(levels: Levels) -> None:
-    if not levels.bright_blood:
-        raise InputError(
-            "The cavity is no brighter than the muscle, so the contours do not fit this image or it is not bright-blood late "
-            "enhancement. Check the series and the contours; for dark-blood images set the threshold yourself."
-        )
-
-
 def infarct_zone(heart: Heart, levels: Levels) -> np.ndarray:
-    """The chords in and around patches whose inner wall is brighter than the rest of its ring, by enough and over enough muscle."""
+    """The chords in and around patches whose inner wall is clearly brighter than the rest of its ring, or has a dark core."""
     profile = heart.chord_means(levels.enhancement, heart.layer(*INNER_WALL), 5)
     baseline = np.minimum(slice_percentiles(profile, 35), HIGHEST_BASELINE)
     rise = np.nan_to_num(profile - baseline[:, None]) / (LEAST_RISE + min(levels.noise, LARGEST_NOISE))

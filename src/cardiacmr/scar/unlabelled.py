@@ -3,38 +3,58 @@
 import numpy as np
 from scipy import ndimage
 
-from cardiacmr.scar.heart import IN_PLANE, Heart, region_sums
+from cardiacmr.scar.heart import Heart
 from cardiacmr.scar.levels import Levels
 from cardiacmr.scar.presence import LARGEST_NOISE, slice_weights
+from cardiacmr.scar.unfolding import LAYERS, Unfolding
 from cardiacmr.study import Notice
 
-SMOOTHING_MM = 0.8
-LEAST_RISE = 0.3
-NOISE_WEIGHT = 1.5
-BORDER_MM = 1.5
-BESIDE_SCAR_MM = 4.0
-LEAST_EXCESS_ML = 0.15
 CODE = "unlabelled_enhancement"
+ARC_MM = 4.5  # stripes and patches run along the wall, and noise does not
+SPILL_MM, SPILL = 1.5, 1.5
+BESIDE_SCAR_MM = 4.0
+HIGHEST_BASELINE = 0.2
+# Each limit is an enhancement, and a multiple of the noise on top.
+RIDGE_LIMIT, PATCH_LIMIT = (0.18, 1.2), (0.38, 1.25)
 _PATTERNS = ("Subendocardial", "Mid-wall", "Epicardial")
 
 
-def excess_ml(heart, levels, scar):
-    inside = heart.wall & (np.minimum(heart.from_endocardium_mm, heart.from_epicardium_mm) > BORDER_MM)
-    excess = heart.smoothed(levels.enhancement, SMOOTHING_MM) / (LEAST_RISE + NOISE_WEIGHT * min(levels.noise, LARGEST_NOISE)) - 1
-    regions, _ = ndimage.label(inside & (excess > 0) & (heart.distance_mm(scar) > BESIDE_SCAR_MM), IN_PLANE)
-    return regions, region_sums(regions, excess) * heart.voxel_ml * slice_weights(heart)[:, None, None]
-
-
 def unlabelled_enhancement(heart: Heart, levels: Levels, scar: np.ndarray) -> tuple[Notice, ...]:
-    """One warning for each slice with a bright patch inside the wall and away from the scar."""
-    regions, evidence = excess_ml(heart, levels, scar)
-    notices = []
-    for index in np.flatnonzero(evidence.max((1, 2)) >= LEAST_EXCESS_ML):
-        depth = heart.depth[index][evidence[index] == evidence[index].max()].mean()
-        text = (
-            f"{_PATTERNS[np.digitize(depth, (0.38, 0.62))]} enhancement was not counted as scar: it is too small for an infarct, "
-            "or not shaped like one. It may be myocarditis, fibrosis or an artefact. Look at it, and to count it set the "
-            "threshold yourself."
-        )
-        notices.append(Notice(CODE, text, int(index)))
-    return tuple(notices)
+    """One warning for each slice with a bright stripe or patch in chords that hold no scar."""
+    unfolding, enhancement = Unfolding(heart), levels.enhancement
+    clear = ~(unfolding.unfold(heart.distance_mm(scar) <= BESIDE_SCAR_MM) > 0.5).any(-1, keepdims=True)
+
+    def along_wall(values: np.ndarray) -> np.ndarray:
+        return ndimage.gaussian_filter1d(unfolding.unfold(values) * clear, ARC_MM / unfolding.spacing_mm[1], 1, mode="wrap")
+
+    noise = min(levels.noise, LARGEST_NOISE)
+    ridges = _ridges(along_wall(enhancement)) / np.dot(RIDGE_LIMIT, (1, noise))
+    patches = _patches(along_wall(enhancement - _spill(heart, enhancement))) / np.dot(PATCH_LIMIT, (1, noise))
+    strength = np.maximum(ridges, patches)[..., 1:-1].max(1) * np.sqrt(slice_weights(heart))[:, None]
+    return tuple(_notice(int(index), 1 + int(strength[index].argmax())) for index in np.flatnonzero(strength.max(1) >= 1))
+
+
+def _ridges(wall: np.ndarray) -> np.ndarray:
+    """How far each site stands above the darkest muscle on both sides. Healthy wall is a valley between blood and fat."""
+    inner, outer = np.minimum.accumulate(wall, -1), np.minimum.accumulate(wall[..., ::-1], -1)[..., ::-1]
+    return wall - np.maximum(np.maximum(inner, outer), 0)
+
+
+def _patches(wall: np.ndarray) -> np.ndarray:
+    """How far each site stands above its layer. What fills the whole chord counts half, since shading does so too."""
+    rise = wall - np.minimum(np.median(wall, 1, keepdims=True), HIGHEST_BASELINE)
+    return rise - np.maximum(rise.min(-1, keepdims=True), 0) / 2
+
+
+def _spill(heart: Heart, enhancement: np.ndarray) -> np.ndarray:
+    """The most that blood and fat are likely to add to the wall beside them."""
+    sigmas = (0, *(SPILL_MM / mm for mm in heart.pixel_mm))
+    return SPILL * ndimage.gaussian_filter(np.maximum(enhancement, 0) * ~heart.wall, sigmas)
+
+
+def _notice(index: int, layer: int) -> Notice:
+    text = (
+        f"{_PATTERNS[round(2 * layer / (LAYERS - 1))]} enhancement was not counted as scar. It may be myocarditis, fibrosis, "
+        "a small infarct or an artefact. Look at the slice, and to count it set the threshold yourself."
+    )
+    return Notice(CODE, text, index)
