@@ -13,6 +13,7 @@ from cardiacmr.study import Voxel
 REMOTE_CHORDS = CHORDS // 3
 REMOTE_RADIUS_MM = 6.0
 LARGEST_RISE = 0.2  # of a slice's remote level over the stack's: what is brighter still is enhancement all round
+LARGEST_SHADING = 0.3
 LEAST_CONTRAST_SD = 2.0
 MOST_REMOTE_ENHANCEMENT = 0.5
 
@@ -71,10 +72,15 @@ def find_levels(heart: Heart, points: tuple[Voxel, ...] = ()) -> Levels:
         raise InputError("The myocardium is too thin to measure its grey level. Give contours of the whole wall.")
     pools = slice_percentiles(np.where(heart.cavity, heart.pixels, np.nan), 60)  # above the median, for the papillary muscles
     blood = float(np.median(pools[heart.slices]))
-    muscle = slice_percentiles(heart.chord_means(heart.pixels, heart.core, 10), 25)
+    profile = heart.chord_means(heart.pixels, heart.core, 10)
+    darkest = slice_percentiles(profile, 5)  # stands in where scar fills over three quarters of the ring
+    muscle = np.minimum(slice_percentiles(profile, 25), darkest + LARGEST_SHADING * np.abs(pools - darkest))
     lowest = np.percentile(muscle[heart.slices], 30)
     muscle = np.minimum(muscle, lowest + LARGEST_RISE * abs(blood - lowest) + np.maximum(pools - blood, 0))
-    automatic = _levels(heart, _quietest_sector(heart, heart.pixels - muscle[:, None, None]), muscle, blood - lowest)
+    levelled = heart.pixels - muscle[:, None, None]
+    sector, smooth = _quietest_sector(heart, levelled), heart.smoothed(levelled, 1.0)
+    unenhanced = smooth <= max(MOST_REMOTE_ENHANCEMENT * abs(blood - lowest), np.median(smooth[sector]))
+    automatic = _levels(heart, sector & unenhanced, muscle, blood - lowest)
     if not points:
         return automatic
     remote = _around(heart, points)

@@ -10,9 +10,10 @@ from cardiacmr.scar.heart import CHORDS, IN_PLANE, SIDES, Heart, region_sums
 LOWEST_RIM, LEAST_DEPTH, LEAST_DEPTH_IN_SCAR = 0.45, 0.1, 0.25
 LEAST_BORDER = 0.5
 SMALLEST_ML = 0.1
+WIDEST = 0.7  # of the ring: a wider hollow is healthy muscle inside ring-like mid-wall enhancement
 # As shares of blood's enhancement.
 CLEAR_RIM, CLEAR_DEPTH, CLEAR_ML = 0.4, 0.3, 0.3
-WIDEST_CLEAR_CHORDS = 0.4 * CHORDS  # a wider hollow may be healthy wall between blood and fat
+WIDEST_CLEAR = 0.4  # of the ring: a wider hollow may be healthy wall between blood and fat
 
 
 def obstruction(heart: Heart, enhancement: np.ndarray, scar: np.ndarray) -> np.ndarray:
@@ -26,7 +27,8 @@ def obstruction(heart: Heart, enhancement: np.ndarray, scar: np.ndarray) -> np.n
     on_scar, whole = (
         np.bincount(borders[part], minlength=count + 1) for part in (ndimage.binary_dilation(scar, SIDES), heart.wall)
     )
-    return (on_scar >= LEAST_BORDER * whole)[regions] & (heart.volumes_ml(regions) >= SMALLEST_ML)
+    enclosed = (on_scar >= LEAST_BORDER * whole)[regions] & (heart.volumes_ml(regions) >= SMALLEST_ML)
+    return enclosed & (_widths(heart, regions) < WIDEST)
 
 
 def clear_cores(heart: Heart, enhancement: np.ndarray) -> np.ndarray:
@@ -34,9 +36,14 @@ def clear_cores(heart: Heart, enhancement: np.ndarray) -> np.ndarray:
     rim = _rim(heart, enhancement)
     regions, _ = ndimage.label(heart.wall & (rim > CLEAR_RIM) & (rim - enhancement > CLEAR_DEPTH), IN_PLANE)
     cores = region_sums(regions, rim - enhancement) * heart.voxel_ml >= CLEAR_ML
-    for number in np.unique(regions[cores]):
-        cores[regions == number] = len(np.unique(heart.chord[regions == number])) < WIDEST_CLEAR_CHORDS
-    return cores
+    return cores & (_widths(heart, regions) < WIDEST_CLEAR)
+
+
+def _widths(heart: Heart, regions: np.ndarray) -> np.ndarray:
+    """The share of its ring that each voxel's region spans."""
+    spanned = np.zeros((regions.max() + 1, CHORDS), bool)
+    spanned[regions, heart.chord % CHORDS] = True
+    return spanned.mean(1)[regions]
 
 
 def _rim(heart: Heart, enhancement: np.ndarray) -> np.ndarray:
