@@ -1,8 +1,18 @@
 """Studies and labels in; labels, tables, surfaces and DICOM objects out. Each format's library is imported when needed."""
 
-from cardiacmr.io.exports import EXPORTS
+from cardiacmr.io.exports import EXPORTS, check_exports, export
 from cardiacmr.io.labels import read_labels, write_labels
 from cardiacmr.io.output import check_output, write_analysis
 from cardiacmr.io.reading import list_series, read_study
 
-__all__ = ["EXPORTS", "check_output", "list_series", "read_labels", "read_study", "write_analysis", "write_labels"]
+__all__ = [
+    "EXPORTS",
+    "check_exports",
+    "check_output",
+    "export",
+    "list_series",
+    "read_labels",
+    "read_study",
+    "write_analysis",
+    "write_labels",
+]

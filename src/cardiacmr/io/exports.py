@@ -3,11 +3,68 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from cardiacmr.study import Analysis
+from cardiacmr.errors import InputError
+from cardiacmr.io.files import printable
+from cardiacmr.io.labels import write_labels
+from cardiacmr.io.staging import staged
+from cardiacmr.io.tables import write_csv
+from cardiacmr.measure.table import SEGMENT_LABELS, Column, rows_of, segment_columns, slice_columns
+from cardiacmr.study import Analysis, Results, Study
 
 EXPORTS = ("nrrd", "csv", "stl", "vtp", "dicom-seg", "dicom-sr")
 
 
+def export(analysis: Analysis, folder: Path | str, kinds: Sequence[str]) -> list[Path]:
+    """Write these of `EXPORTS` into a folder, all or none, in place of files of the same names. Returns the files."""
+    with staged(Path(folder)) as stage:
+        write_exports(analysis, stage.folder, kinds)
+        return stage.commit()
+
+
+def check_exports(study: Study, kinds: Sequence[str]) -> None:
+    """Refuse what cannot be exported for this study, before the work is done."""
+    for kind in kinds:
+        if kind not in EXPORTS:
+            raise InputError(f"There is no export called '{printable(kind)}'. Choose from {', '.join(EXPORTS)}.")
+        if kind.startswith("dicom") and study.source is None:
+            raise InputError(
+                f"The {kind} export refers to the source images, so it needs DICOM input. Give that, or leave it out."
+            )
+
+
 def write_exports(analysis: Analysis, folder: Path, kinds: Sequence[str]) -> None:
-    if kinds:
-        raise NotImplementedError
+    check_exports(analysis.study, kinds)
+    if "nrrd" in kinds:
+        write_labels(folder / "labels.seg.nrrd", analysis.segmentation.labels, analysis.study)
+    if "csv" in kinds:
+        _write_tables(analysis.results, folder)
+    if meshes := [kind for kind in ("stl", "vtp") if kind in kinds]:
+        from cardiacmr.io.meshes import write_meshes
+
+        write_meshes(analysis, folder, meshes)
+    if "dicom-seg" in kinds:
+        from cardiacmr.io.dicom.seg import write_seg
+
+        write_seg(analysis, folder)
+    if "dicom-sr" in kinds:
+        from cardiacmr.io.dicom.sr import write_sr
+
+        write_sr(analysis, folder)
+
+
+def _write_tables(results: Results, folder: Path) -> None:
+    rows = [[row.key, row.name, row.value, row.unit, row.indexed, row.indexed_unit] for row in rows_of(results)]
+    write_csv(folder / "measurements.csv", [["key", "measurement", "value", "unit", "indexed_value", "indexed_unit"], *rows])
+    notices = [[notice[key] for key in ("code", "slice", "phase", "text")] for notice in results["warnings"]]
+    write_csv(folder / "warnings.csv", [["code", "slice", "phase", "text"], *notices])
+    curves = {"time_ms": "phase_times_ms", "lv_volume_ml": "lv_volumes_ml", "rv_volume_ml": "rv_volumes_ml"}
+    volumes = [Column(name, "", "", results[key], 0) for name, key in curves.items() if results.get(key)]
+    for name, index, columns in (
+        ("volumes", "phase", volumes),
+        ("segments", "segment", segment_columns(results)),
+        ("slices", "slice", slice_columns(results)),
+    ):
+        if columns:
+            names = SEGMENT_LABELS if index == "segment" else range(len(columns[0].values))
+            cells = zip(names, *(column.values for column in columns), strict=False)
+            write_csv(folder / f"{name}.csv", [[index, *(column.key for column in columns)], *cells])

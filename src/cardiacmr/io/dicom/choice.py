@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cardiacmr.errors import InputError
-from cardiacmr.io.dicom.kinds import LONG_AXIS, SHORT_AXIS, Kind, Psir, name_of
+from cardiacmr.io.dicom.kinds import LONG_AXIS, SHORT_AXIS, Kind, name_of
 from cardiacmr.io.dicom.stacks import FEWEST_SLICES, Stack
 from cardiacmr.io.files import printable
 from cardiacmr.study import Notice, Task

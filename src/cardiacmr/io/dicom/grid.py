@@ -50,11 +50,19 @@ def _spacing(slices: Sequence[Frame], depths: np.ndarray) -> tuple[float, list[N
     return float(gaps.mean()), [Notice("slices_uneven", text)] if abs(departures[worst]) > _NOTABLE else []
 
 
+def _mapping(source: np.ndarray, target: np.ndarray) -> np.ndarray:
+    """2 x 3, from the target's (column, row, 1) to the source's (column, row)."""
+    return (np.linalg.inv(source) @ target)[:2, [0, 1, 3]]
+
+
+def lies_on(frame: Frame, plane: np.ndarray, shape: tuple[int, ...]) -> bool:
+    """Whether the image's pixels are this grid's, to within half a pixel."""
+    departure = np.abs(_mapping(frame.plane, plane) - np.eye(2, 3)) @ [shape[1], shape[0], 1]
+    return frame.shape == shape and bool(departure.max() < 0.5)
+
+
 def resample(images: np.ndarray, source: np.ndarray, target: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
     """Move images (..., row, column) between two grids in one plane, by the nearest pixel. Edges are continued."""
-    mapping = (np.linalg.inv(source) @ target)[:2, [0, 1, 3]]
-    if images.shape[-2:] == shape and (np.abs(mapping - np.eye(2, 3)) @ [shape[1], shape[0], 1]).max() < 0.5:
-        return images
     rows, columns = np.indices(shape)
-    columns, rows = np.floor(np.tensordot(mapping, [columns, rows, np.ones(shape)], 1) + 0.5).astype(int)
+    columns, rows = np.floor(np.tensordot(_mapping(source, target), [columns, rows, np.ones(shape)], 1) + 0.5).astype(int)
     return images[..., rows.clip(0, images.shape[-2] - 1), columns.clip(0, images.shape[-1] - 1)]

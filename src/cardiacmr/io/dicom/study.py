@@ -9,7 +9,7 @@ import numpy as np
 from cardiacmr.errors import InputError
 from cardiacmr.io import limits
 from cardiacmr.io.dicom.choice import choose, series_numbers
-from cardiacmr.io.dicom.grid import grid_of, resample
+from cardiacmr.io.dicom.grid import grid_of, lies_on, resample
 from cardiacmr.io.dicom.headers import Frame
 from cardiacmr.io.dicom.phases import arrange
 from cardiacmr.io.dicom.pixels import decode
@@ -68,13 +68,15 @@ def _pixels(slices: Sequence[Sequence[Frame]], geometry: Geometry, shape: tuple[
     for index, run in enumerate(slices):
         for phase, frame in enumerate(run):
             places[frame].append((phase, index))
+    planes = [slice_plane(geometry, index) for index in range(len(slices))]
     pixels = np.empty((len(slices[0]), len(slices), *shape), np.uint8)
     for count, (frame, image) in enumerate(decode(list(places), opener)):
         if not np.can_cast(image.dtype, pixels.dtype):
             wider = np.promote_types(image.dtype, pixels.dtype)
             pixels = pixels.astype(wider) if count else np.empty(pixels.shape, wider)
         for place in places[frame]:
-            pixels[place] = resample(image, frame.plane, slice_plane(geometry, place[1]), shape)
+            plane = planes[place[1]]
+            pixels[place] = image if lies_on(frame, plane, shape) else resample(image, frame.plane, plane, shape)
     return pixels
 
 

@@ -20,7 +20,8 @@ Tags = dict[str, Any]
 
 _KEYWORDS = """
     SOPClassUID SOPInstanceUID StudyInstanceUID SeriesInstanceUID Modality Manufacturer StudyDate StudyTime
-    PatientName PatientID PatientSex PatientSize PatientWeight
+    PatientName PatientID PatientSex PatientSize PatientWeight PatientBirthDate IssuerOfPatientID
+    AccessionNumber StudyID StudyDescription FrameOfReferenceUID LossyImageCompression
     SeriesNumber SeriesDescription ProtocolName ImageType FrameType ComplexImageComponent
     ScanningSequence InversionTime InversionTimes InversionRecovery EchoTime EffectiveEchoTime
     AcquisitionDate AcquisitionTime FrameAcquisitionDateTime AcquisitionNumber SeriesTime ContentTime InstanceNumber

@@ -1,0 +1,104 @@
+"""Measurements as a DICOM Structured Report of template 1500."""
+
+import warnings
+from pathlib import Path
+
+import highdicom
+from highdicom import sr
+from pydicom.sr.codedict import codes
+
+from cardiacmr.io.dicom.derived import EQUIPMENT, evidence_of, series_number
+from cardiacmr.io.terminology import LEFT_VENTRICLE, PRIVATE_SCHEME, RIGHT_VENTRICLE, Code
+from cardiacmr.measure.table import SEGMENT_LABELS, Row, rows_of, segment_columns
+from cardiacmr.study import Analysis, Results
+from cardiacmr.version import __version__
+
+_SERIES = 11_000
+_CONCEPTS = {
+    "lv_edv_ml": Code("8821-1", "LN", "Left ventricular end diastolic volume"),
+    "lv_esv_ml": Code("8823-7", "LN", "Left ventricular end systolic volume"),
+    "lv_ef_percent": Code("8811-2", "LN", "Left ventricular ejection fraction by MR"),
+    "lv_mass_g": Code("18087-7", "LN", "Left Ventricle Mass"),
+    "lv_sv_ml": Code("90096001", "SCT", "Stroke Volume"),
+    "lv_cardiac_output_l_per_min": Code("82799009", "SCT", "Cardiac Output"),
+    "lv_peak_ejection_rate_ml_per_s": Code("122616", "DCM", "Peak Ejection Rate"),
+    "lv_peak_filling_rate_ml_per_s": Code("122618", "DCM", "Peak Filling Rate"),
+    "rv_ef_percent": Code("8818-7", "LN", "Right ventricular ejection fraction by MR"),
+    "rv_sv_ml": Code("429483009", "SCT", "RV Stroke Volume"),
+    "rv_cardiac_output_l_per_min": Code("428628004", "SCT", "RV Cardiac Output"),
+    "heart_rate_per_min": Code("8867-4", "LN", "Heart rate"),
+}
+_SITES = {"Right ventricle": RIGHT_VENTRICLE, "Patient": None}
+_UCUM = {"of 16": "1"}
+
+
+def write_sr(analysis: Analysis, folder: Path) -> None:
+    """A group for each table of the report, with the warnings as comments in the first. It is marked unverified."""
+    frames = {frame.text("SOPInstanceUID"): frame for run in analysis.study.source.slices for frame in run}
+    with warnings.catch_warnings(action="ignore"):  # the libraries quote invalid UIDs and names
+        observer = sr.DeviceObserverIdentifyingAttributes(uid=highdicom.UID(), name="CardiacMR")
+        report = sr.MeasurementReport(
+            observation_context=sr.ObservationContext(observer_device_context=sr.ObserverContext(codes.DCM.Device, observer)),
+            procedure_reported=codes.SCT.CardiacMRI,
+            imaging_measurements=_groups(analysis.results),
+        )
+        document = sr.ComprehensiveSR(
+            evidence=[evidence_of(frame) for frame in frames.values()],
+            content=report,
+            series_instance_uid=highdicom.UID(),
+            series_number=series_number(next(iter(frames.values())), _SERIES),
+            sop_instance_uid=highdicom.UID(),
+            instance_number=1,
+            series_description="CardiacMR measurements",
+            is_complete=True,
+            **EQUIPMENT,
+        )
+        document.save_as(folder / "sr.dcm")
+
+
+def _groups(results: Results) -> list[sr.MeasurementsAndQualitativeEvaluations]:
+    tables: dict[str, list[sr.Measurement]] = {}
+    for row in rows_of(results):
+        if row.value is not None:
+            tables.setdefault(row.group, []).extend(_measurements(row))
+    for column in segment_columns(results):
+        for name, value in zip(SEGMENT_LABELS, column.values, strict=False):
+            if value is not None:
+                concept = Code(column.key, PRIVATE_SCHEME, column.name)
+                tables.setdefault(f"AHA segment {name}", []).append(_measurement(concept, value, column.unit))
+    algorithm = sr.AlgorithmIdentification(name=f"CardiacMR {results['method']}", version=__version__)
+    groups = [
+        sr.MeasurementsAndQualitativeEvaluations(
+            tracking_identifier=sr.TrackingIdentifier(identifier=name),
+            algorithm_id=algorithm,
+            finding_sites=[sr.FindingSite(sr.CodedConcept(*site))] if (site := _SITES.get(name, LEFT_VENTRICLE)) else None,
+            measurements=measurements,
+        )
+        for name, measurements in tables.items()
+    ]
+    for text in _comments(results):
+        groups[0][0].ContentSequence.append(sr.TextContentItem(codes.DCM.Comment, text, relationship_type="CONTAINS"))
+    return groups
+
+
+def _measurements(row: Row) -> list[sr.Measurement]:
+    """The value and its indexed value. Where no standard code is known, the code is the key in results.json."""
+    concept = _CONCEPTS.get(row.key, Code(row.key, PRIVATE_SCHEME, row.name))
+    indexed = Code(f"{row.key}_per_m2", PRIVATE_SCHEME, f"{row.name} / BSA")
+    candidates = (concept, row.value, row.unit), (indexed, row.indexed, row.indexed_unit)
+    return [_measurement(code, value, unit) for code, value, unit in candidates if value is not None]
+
+
+def _measurement(concept: Code, value: float, unit: str) -> sr.Measurement:
+    ucum = _UCUM.get(unit, unit.replace("²", "2").replace("L", "l"))
+    return sr.Measurement(sr.CodedConcept(*concept), float(value), sr.CodedConcept(ucum, "UCUM", unit.replace("²", "2")))
+
+
+def _comments(results: Results) -> list[str]:
+    comments = ["Research software, not a medical device."]
+    if results["edited"]:
+        comments.append("The contours were edited or given.")
+    for notice in results["warnings"]:
+        place = "".join(f", {key} {notice[key] + 1}" for key in ("slice", "phase") if notice[key] is not None)
+        comments.append(f"Warning{place}: {notice['text']}")
+    return comments

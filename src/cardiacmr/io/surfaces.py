@@ -1,0 +1,102 @@
+"""Smooth closed surfaces around masks whose slices lie far apart."""
+
+from functools import cache
+from itertools import pairwise
+
+import numpy as np
+from scipy import ndimage, optimize
+from vtkmodules.util.numpy_support import numpy_to_vtk
+from vtkmodules.vtkCommonDataModel import vtkImageData, vtkPolyData
+from vtkmodules.vtkCommonTransforms import vtkTransform
+from vtkmodules.vtkFiltersCore import vtkFlyingEdges3D, vtkMassProperties, vtkPolyDataNormals
+from vtkmodules.vtkFiltersGeneral import vtkTransformPolyDataFilter
+
+from cardiacmr.study import Geometry
+
+_STEP_MM = 2.0
+_MARGIN = 4  # pixels
+_VOLUME_TOLERANCE = 0.005
+
+
+def surface_of(mask: np.ndarray, geometry: Geometry) -> vtkPolyData:
+    """Triangles in LPS millimetres, with outward normals, around a (slice, row, column) mask. Empty for an empty mask.
+
+    Outlines are morphed from slice to slice, and the surface is placed so that it holds the voxels' volume within 1%.
+    """
+    boxes = ndimage.find_objects((mask != 0).view(np.uint8))
+    if not boxes:
+        return vtkPolyData()
+    padding = np.array([1, _MARGIN, _MARGIN])
+    steps = max(1, round(geometry.slice_mm / _STEP_MM))
+    field = _depth_field(np.pad(mask[boxes[0]] != 0, padding[:, None]), geometry.pixel_mm, steps)
+    image = vtkImageData()
+    image.SetDimensions(*field.shape[::-1])
+    image.SetSpacing(1, 1, 1 / steps)
+    image.SetOrigin(*([part.start for part in boxes[0]] - padding)[::-1].tolist())
+    image.GetPointData().SetScalars(numpy_to_vtk(field.ravel()))
+    voxels = np.count_nonzero(mask)
+
+    @cache
+    def surface_at(level: float) -> vtkPolyData:
+        edges = vtkFlyingEdges3D(compute_normals=False, compute_scalars=False)
+        edges.SetValue(0, level)
+        return edges(image)
+
+    def excess(level: float) -> float:
+        share = _volume(surface_at(level)) / voxels - 1
+        return share if abs(share) > _VOLUME_TOLERANCE else 0
+
+    level = optimize.brentq(excess, 0, field.max() + 0.01 if excess(0) > 0 else field.min() + 0.01) if excess(0) else 0
+    return _placed(surface_at(level), geometry)
+
+
+def _depth_field(mask: np.ndarray, pixel_mm: tuple[float, float], steps: int) -> np.ndarray:
+    """Signed depth inside the mask, on `steps` planes a slice. A ring's two outlines move apart, so a thin wall stays whole."""
+    filled = np.array([ndimage.binary_fill_holes(image) for image in mask])
+    holes = filled & ~mask
+    outer, inner = ([_depth(image, pixel_mm) for image in images] for images in (filled, holes))
+    shares = np.arange(steps, dtype=np.float32)[:, None, None] / steps
+
+    def morph(a: np.ndarray | None, b: np.ndarray | None) -> np.ndarray:
+        """An outline with none in the next slice ends half way there, as its voxels do."""
+        present = next((depth for depth in (a, b) if depth is not None), np.full(mask.shape[1:], -_STEP_MM, np.float32))
+        a, b = (-np.maximum(np.abs(present), 1) if depth is None else depth for depth in (a, b))
+        return a + shares * (b - a)
+
+    def own(index: int) -> np.ndarray | None:
+        whole, hole = outer[index], inner[index]
+        return whole if whole is None or hole is None else np.minimum(whole, -hole)
+
+    planes = []
+    for a, b in pairwise(range(len(mask))):
+        if any(2 * (holes[one] & filled[other]).sum() > filled[other].sum() / 2 > 0 for one, other in ((a, b), (b, a))):
+            planes.append(np.minimum(morph(outer[a], outer[b]), -morph(inner[a], inner[b])))
+        else:
+            planes.append(morph(own(a), own(b)))
+    field = ndimage.gaussian_filter(np.concatenate([*planes, planes[-1][-1:] - _STEP_MM]), (steps / 5, 0.7, 0.7))
+    field[[0, -1]] = field[:, [0, -1]] = field[:, :, [0, -1]] = field.min() - 1
+    return field
+
+
+def _depth(image: np.ndarray, pixel_mm: tuple[float, float]) -> np.ndarray | None:
+    if not image.any():
+        return None
+    inside, outside = (ndimage.distance_transform_edt(each, pixel_mm) for each in (image, ~image))
+    return np.where(image, inside - min(pixel_mm) / 2, min(pixel_mm) / 2 - outside).astype(np.float32)
+
+
+def _volume(surface: vtkPolyData) -> float:
+    if not surface.GetNumberOfCells():
+        return 0
+    properties = vtkMassProperties()
+    properties.SetInputData(surface)
+    properties.Update()
+    return properties.GetVolume()
+
+
+def _placed(surface: vtkPolyData, geometry: Geometry) -> vtkPolyData:
+    transform = vtkTransform()
+    transform.SetMatrix(geometry.voxel_to_lps.ravel())
+    mirrored = bool(np.linalg.det(geometry.voxel_to_lps) < 0)
+    normals = vtkPolyDataNormals(splitting=False, consistency=mirrored, flip_normals=mirrored)
+    return normals(vtkTransformPolyDataFilter(transform=transform)(surface))
