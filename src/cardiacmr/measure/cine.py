@@ -8,7 +8,7 @@ from cardiacmr.measure.body import body_size, indexed
 from cardiacmr.measure.checks import check_options
 from cardiacmr.measure.chords import Frame
 from cardiacmr.measure.conventions import DENSITY_G_PER_ML
-from cardiacmr.measure.function import extremes, peak_rates, sampling_notices, ventricle
+from cardiacmr.measure.function import extremes, is_whole_cycle, peak_rates, sampling_notices, ventricle
 from cardiacmr.measure.papillary import papillary_of
 from cardiacmr.measure.results import assemble
 from cardiacmr.measure.stack import Stack
@@ -59,7 +59,7 @@ def measure_cine(study: Study, segmentation: Segmentation, options: CineOptions)
     values |= indexed(values, _INDEXED) | frame.results() | wall_motion(stack, frame, ed, es)
     notices = [
         *sampling_notices(study, lv, ed, es),
-        *quality.cine_flags(stack, frame.step, ed, es),
+        *quality.cine_flags(stack, frame.step, ed, es, whole_cycle=is_whole_cycle(study)),
         *quality.implausible_values(values),
         *(frame.notices if has_wall else ()),
         *body_notices,

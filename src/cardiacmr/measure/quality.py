@@ -9,6 +9,7 @@ from cardiacmr.measure.stack import FULL_RING, Stack
 from cardiacmr.study import Notice, Results
 
 _WIDE_CAVITY = 0.5
+_BASE_MM = 20.0
 _MISALIGNED_MM = 10.0
 _MOST_SCATTER = 2.5
 _MOST_WALL_LOSS, _MOST_WALL_GAIN = 0.15, 0.4
@@ -25,11 +26,11 @@ _PLAUSIBLE = {
 }
 
 
-def cine_flags(stack: Stack, step: int | None, ed: int, es: int | None) -> list[Notice]:
+def cine_flags(stack: Stack, step: int | None, ed: int, es: int | None, *, whole_cycle: bool) -> list[Notice]:
     """End diastole and end systole are looked at first, since the numbers rest on them."""
     labelled = np.flatnonzero(stack.cavity_ml.any(1)).tolist()
     phases = list(dict.fromkeys([ed, *([] if es is None else [es]), *labelled]))
-    notices = [*shape_flags(stack, step, phases), *_volume_jump(stack), *_wall_change(stack, phases)]
+    notices = [*shape_flags(stack, step, phases), *_volume_jump(stack, whole_cycle), *_wall_change(stack, phases)]
     if not stack.has_epicardium(ed):
         text = "The myocardium is not segmented around the cavity at end diastole, so there is no mass."
         notices.append(Notice("no_epicardium", text, phase=ed))
@@ -92,11 +93,12 @@ def _gaps(stack: Stack, phase: int) -> Iterator[Notice]:
 
 
 def _rings(stack: Stack, step: int | None, phase: int) -> Iterator[Notice]:
-    """The two most basal slices may open into the outflow tract, but half of their ring must be there."""
+    """Basal slices may open into the outflow tract, but half of their ring must be there."""
     if not stack.has_epicardium(phase):
         return
     slices = np.flatnonzero(stack.cavity_ml[phase])[:: step or 1].tolist()
-    basal = slices[:2] if step else [slices[0], slices[-1]]
+    count = max(round(_BASE_MM / stack.geometry.slice_mm), 1)
+    basal = slices[:count] + ([] if step else slices[-count:])
     for index in slices:
         if index in basal and stack.ring[phase, index] < 0.5:
             text = "Muscle rings less than half of this basal slice's cavity, which may be atrium or outflow tract."
@@ -118,7 +120,7 @@ def _scatter(stack: Stack, phase: int) -> Iterator[Notice]:
         yield Notice("scattered_cavity", "The cavity is in pieces or far from round. Look for stray labels.", index, phase)
 
 
-def _volume_jump(stack: Stack) -> Iterator[Notice]:
+def _volume_jump(stack: Stack, whole_cycle: bool) -> Iterator[Notice]:
     """A phase far from the cubic through its four neighbours, or less far where it also turns the curve back."""
     discs = stack.cavity_ml
     if len(discs) < LEAST_PHASES or not discs.any(1).all():
@@ -128,7 +130,10 @@ def _volume_jump(stack: Stack) -> Iterator[Notice]:
     volumes, totals = discs.sum(1), residuals.sum(1)
     spikes = np.abs(volumes - np.median([before.sum(1), volumes, after.sum(1)], axis=0))
     sizes = np.abs(totals) / volumes.max()
-    flagged = (sizes > _JUMP) | ((sizes > _SPIKE) & (spikes > _SPIKE * volumes.max()))
+    natural_peak = 1.2 * np.ptp(volumes) / len(volumes)  # how far ED or ES can stand above its neighbours
+    jumps = sizes > _JUMP
+    jumps[[0, 1, -2, -1]] &= whole_cycle  # prospective gating leaves a step between the last phase and the first
+    flagged = jumps | ((sizes > _SPIKE) & (spikes > max(_SPIKE * volumes.max(), natural_peak)))
     if flagged.any():
         phase = int((sizes * flagged).argmax())
         text = f"The LV volume jumps {abs(totals[phase]):.0f} mL off its curve, which also distorts the peak rates."

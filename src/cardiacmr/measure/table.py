@@ -49,8 +49,8 @@ _ROWS = {
 }
 _SEGMENT_COLUMNS = {
     "cine": [
-        ("segment_thickness_ed_mm", "Thickness at ED", "mm", 1),
-        ("segment_thickness_es_mm", "Thickness at ES", "mm", 1),
+        ("segment_thickness_ed_mm", "Wall at ED", "mm", 1),
+        ("segment_thickness_es_mm", "Wall at ES", "mm", 1),
         ("segment_thickening_percent", "Thickening", "%", 0),
     ],
     "scar": [("segment_scar_percent", "Scar", "%", 1), ("segment_transmurality_percent", "Transmurality", "%", 1)],

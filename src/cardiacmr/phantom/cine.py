@@ -30,11 +30,13 @@ def cine_phantom(
 
     Args:
         wall_mm: the wall's thickness at end diastole; 15 or more is hypertrophy.
-        shortening_mm: how far the base descends in systole. By default a sixth of the ejection fraction.
+        shortening_mm: how far the base descends in systole. By default 10, or 2 where the ejection fraction is under 40%.
         imaging: fields of `Scanner`, such as `shape`, `slices`, `centre_mm`, `rotation_deg`, `noise` and `seed`.
     """
     scanner = Scanner(**imaging)
     generator = np.random.default_rng(scanner.seed)
+    if shortening_mm is None:
+        shortening_mm = 10.0 if ef_percent >= 40 else 2.0
     contrast = DARK_BLOOD if dark_blood else BRIGHT_BLOOD
     myocardium_ml = myocardium_ml_for(scanner, edv_ml, length_mm, wall_mm)
     hearts = [
@@ -43,8 +45,8 @@ def cine_phantom(
             cavity_ml=edv_ml * (1 - squeeze * ef_percent / 100),
             myocardium_ml=myocardium_ml,
             length_mm=length_mm,
-            base_mm=squeeze * (ef_percent / 6 if shortening_mm is None else shortening_mm),
-            rv_mm=32 * (1 - squeeze * ef_percent / 130),
+            base_mm=squeeze * shortening_mm,
+            rv_mm=min(42 * (edv_ml / 150) ** 0.5, 48) * (1 - squeeze * ef_percent / 112),
             squeeze=squeeze,
         )
         for squeeze in _squeezes(phases)

@@ -4,7 +4,7 @@ The base is outermost. With AHA segments the view is from the apex: anterior wal
 """
 
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, lru_cache, partial
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
@@ -17,6 +17,7 @@ from cardiacmr.study import Results
 _SIDE, _HEIGHT, _RADIUS, _HOLE = 720, 880, 305, 62
 _CENTRE = complex(_SIDE / 2, 410)
 _INSERTION_DEG = 120
+_font = cache(ImageFont.load_default)
 _INK, _FAINT, _NO_VALUE = (30, 37, 48), (95, 104, 118), (214, 217, 222)
 
 
@@ -67,7 +68,8 @@ class Bullseye:
         """The picture with its title and colour bar, as uint8 (row, column, RGB) on white."""
         canvas = Image.new("RGB", (_SIDE, _HEIGHT), "white")
         pen = ImageDraw.Draw(canvas)
-        disc = Image.fromarray(self._disc()).reduce(2)
+        palette = np.vstack([self.scale.rgb(self.values.ravel()), np.full(3, 255, np.uint8)])
+        disc = Image.fromarray(palette.take(_cells(self.values.shape, self.named), axis=0)).reduce(2)
         canvas.paste(disc, (int(_CENTRE.real) - _RADIUS, int(_CENTRE.imag) - _RADIUS))
         _write(pen, complex(_SIDE / 2, 26), self.title, 36, _INK)
         if self.values.ndim == 1:
@@ -77,40 +79,18 @@ class Bullseye:
         self._draw_bar(canvas, pen)
         return np.asarray(canvas)
 
-    def _disc(self) -> np.ndarray:
-        """At twice the size, for smooth edges."""
-        offsets = (np.arange(4 * _RADIUS, dtype=np.float32) + 0.5) / 2 - _RADIUS
-        radius = np.hypot(offsets[:, None], offsets)
-        angle = (np.degrees(np.arctan2(-offsets[:, None], offsets)) + (720 - (_INSERTION_DEG if self.named else 90))).astype(
-            int
-        ) % 360
-        table = self._table()
-        depth = np.clip((_RADIUS - radius) * (len(table) / (_RADIUS - _HOLE)), 0, len(table) - 1).astype(int)
-        cells = table.take(depth * 360 + angle)
-        cells[(radius > _RADIUS) | (radius < _HOLE)] = -1
-        if self.values.ndim == 1:
-            cells[(cells != np.roll(cells, 4, 0)) | (cells != np.roll(cells, 4, 1))] = -1
-        return np.vstack([self.scale.rgb(self.values.ravel()), np.full(3, 255, np.uint8)]).take(cells, axis=0)
-
-    def _table(self) -> np.ndarray:
-        """For each ring and degree, the index of its value."""
-        degrees = np.arange(360)
-        if self.values.ndim == 2:
-            rings, sectors = self.values.shape
-            return np.arange(rings)[:, None] * sectors + degrees * sectors // 360
-        table = np.zeros((3, 360), int)
-        for index in range(len(SEGMENT_NAMES)):
-            third, start, width = segment_sector(index + 1)
-            table[third, (degrees - start) % 360 < width] = index
-        return table
-
     def _write_segments(self, pen: ImageDraw.ImageDraw) -> None:
         for number, (value, colour) in enumerate(zip(self.values, self.scale.rgb(self.values), strict=True), start=1):
             third, start, width = segment_sector(number)
             middle = _at(_INSERTION_DEG + start + width / 2, _RADIUS - (third + 0.5) * (_RADIUS - _HOLE) / 3)
-            write = partial(_write, pen, colour=_INK if colour @ [0.3, 0.59, 0.11] > 125 else (255, 255, 255))
+            write = partial(_write, pen, colour=_INK if colour @ [0.3, 0.59, 0.11] > 135 else (255, 255, 255))
             write(middle - 18j, str(number), 19)
-            write(middle + 9j, shown(None if np.isnan(value) else value, self.decimals), 32)
+            text = (
+                "<1"
+                if self.scale.colours == _HEAT and 0 < value < 1
+                else shown(None if np.isnan(value) else value, self.decimals)
+            )
+            write(middle + 9j, text, 32)
 
     def _draw_bar(self, canvas: Image.Image, pen: ImageDraw.ImageDraw) -> None:
         left, top, width, ticks = 100, 790, 520, self.scale.ticks
@@ -129,7 +109,7 @@ def bullseyes_of(results: Results) -> list[Bullseye]:
         wanted = [
             ("segment_transmurality_percent", "Transmurality (%)", _GRADES, 0),
             ("segment_scar_percent", "Scar share (%)", _SCAR, 0),
-            ("map_transmurality_percent", "Transmurality by chord (%)", _GRADES, 0),
+            ("map_transmurality_percent", "Transmurality by chord (%)", _SCAR, 0),
         ]
     else:
         kind = "segment" if named else "map"
@@ -145,9 +125,36 @@ def bullseyes_of(results: Results) -> list[Bullseye]:
     ]
 
 
+@lru_cache(maxsize=4)
+def _cells(shape: tuple[int, ...], named: bool) -> np.ndarray:
+    """For each pixel of the disc, the index of its value, or -1. It has twice the size, for smooth edges."""
+    offsets = (np.arange(4 * _RADIUS, dtype=np.float32) + 0.5) / 2 - _RADIUS
+    radius = np.hypot(offsets[:, None], offsets)
+    angle = (np.degrees(np.arctan2(-offsets[:, None], offsets)) + 720 - (_INSERTION_DEG if named else 90)).astype(int) % 360
+    table = _rings(shape)
+    depth = np.clip((_RADIUS - radius) * (len(table) / (_RADIUS - _HOLE)), 0, len(table) - 1).astype(int)
+    cells = table.astype(np.int32).take(depth * 360 + angle)
+    cells[(radius > _RADIUS) | (radius < _HOLE)] = -1
+    if len(shape) == 1:
+        cells[(cells != np.roll(cells, 4, 0)) | (cells != np.roll(cells, 4, 1))] = -1
+    return cells
+
+
+def _rings(shape: tuple[int, ...]) -> np.ndarray:
+    """For each ring and degree, the index of its value."""
+    degrees = np.arange(360)
+    if len(shape) == 2:
+        return np.arange(shape[0])[:, None] * shape[1] + degrees * shape[1] // 360
+    table = np.zeros((3, 360), int)
+    for index in range(len(SEGMENT_NAMES)):
+        third, start, width = segment_sector(index + 1)
+        table[third, (degrees - start) % 360 < width] = index
+    return table
+
+
 def _at(angle_deg: float, radius: float) -> complex:
     return complex(_CENTRE + radius * np.exp(-1j * np.radians(angle_deg)))
 
 
 def _write(pen: ImageDraw.ImageDraw, middle: complex, text: str, size: int, colour: tuple[int, int, int]) -> None:
-    pen.text((middle.real, middle.imag), text, colour, ImageFont.load_default(size), anchor="mm")
+    pen.text((middle.real, middle.imag), text, colour, _font(size), anchor="mm")

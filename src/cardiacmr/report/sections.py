@@ -86,7 +86,7 @@ def contours(results: Results, mosaic: Mosaic) -> str:
         title = "Contours at " + " and ".join(f"{name} (phase {phase + 1})" for phase, name in phases.items())
         tiles = {index: "".join(mosaic.tile(phase, index, name) for phase, name in phases.items()) for index in mosaic.slices}
     else:
-        title, phases = "Scar, under each unmarked image", {0: ""}
+        title, phases = "Images without and with contours", {0: ""}
         tiles = {index: mosaic.tile(0, index, "", contours=False) + mosaic.tile(0, index, "") for index in mosaic.slices}
     figures = "".join(_figure(f"Slice {index + 1}", both, index in flagged) for index, both in tiles.items())
     page = _section("contours", title, f'{mosaic.legend()}<div class="mosaic">{figures}</div>')

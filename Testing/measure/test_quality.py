@@ -1,0 +1,132 @@
+import csv
+import json
+from collections import Counter
+from dataclasses import replace
+
+import nibabel as nib
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from measure.shapes import TAPER, beating, cine, codes, places, polar_grid, restored, rings, scar, study_of
+
+from cardiacmr.phantom import cine_phantom as make_cine
+from cardiacmr.study import Geometry
+
+CYCLE = 0.7 + 0.3 * np.cos(2 * np.pi * np.arange(16) / 16)
+
+
+@pytest.fixture
+def labels():
+    return beating(CYCLE)
+
+
+def flags(results):
+    return codes(results) - {"segments_unknown"}
+
+
+def opened(image, degrees):
+    image[(image == 2) & (polar_grid()[1] < degrees)] = 0
+
+
+@pytest.mark.parametrize(
+    "options", [{"ef_percent": 20, "edv_ml": 300}, {"ef_percent": 78, "wall_mm": 18}, {"slice_mm": 5, "slices": 22}]
+)
+def test_true_labels_of_ill_hearts_raise_no_flag(options):
+    made = make_cine(phases=12, shape=(128, 144), **options)
+    assert cine(made.labels, made.study)["warnings"] == []
+
+
+@pytest.mark.parametrize("flips", [(), (2,)])
+def test_a_ring_may_open_at_the_base_but_not_below(labels, flips):
+    opened(labels[3, 1], 120)
+    opened(labels[5, 5], 40)
+    opened(labels[6, 1], 220)
+    study, labels, _ = restored(study_of(labels), labels, (), flips)
+    results = cine(labels, study)
+    assert places(results, "broken_ring") == [(3 if flips else 5, 5)]
+    assert places(results, "open_base") == [(7 if flips else 1, 6)]
+
+
+def test_a_fault_in_every_phase_is_told_once_at_end_diastole(labels):
+    labels[:, 4] = 0
+    assert places(cine(np.roll(labels, 3, 0)), "gap_in_stack") == [(4, 3)]
+
+
+@pytest.mark.parametrize("phase", [0, 4, 8])
+def test_a_basal_slice_that_appears_for_one_phase_is_a_jump(labels, phase):
+    assert flags(cine(labels)) == set()
+    labels[phase, 0] = labels[phase, 1]
+    assert places(cine(labels), "volume_jump") == [(0, phase)]
+
+
+def test_the_end_of_a_prospectively_gated_series_is_no_jump(cine_phantom):
+    study = replace(cine_phantom.study, pixels=cine_phantom.study.pixels[:16], times_ms=cine_phantom.study.times_ms[:16])
+    results = cine(cine_phantom.labels[:16], study)
+    assert flags(results) == set()
+    assert results["lv_peak_filling_rate_ml_per_s"] == pytest.approx(325, rel=0.05)
+
+
+@pytest.mark.parametrize("wall_mm", [5, 16])
+def test_muscle_that_shrinks_or_swells_is_flagged(labels, wall_mm):
+    labels[8] = rings(TAPER * CYCLE[8] ** 0.5, wall_mm)
+    assert [phase for _, phase in places(cine(labels), "myocardium_not_constant")] == [8]
+
+
+def test_a_shifted_slice_is_flagged_but_a_tilted_axis_is_not(labels):
+    tilted = np.stack([np.roll(labels[:, index], 3 * index - 12, -1) for index in range(9)], 1)
+    assert flags(cine(tilted)) == set()
+    labels[:, 4] = np.roll(labels[:, 4], 13, -1)
+    assert places(cine(labels), "misaligned_slice") == [(4, 0)]
+
+
+def test_a_stack_that_stops_inside_the_ventricle_is_flagged_but_measured(labels):
+    assert flags(cine(labels[:, :-1])) == set()
+    results = cine(labels[:, 1:6])
+    assert places(results, "incomplete_coverage") == [(0, 0), (4, 0)]
+    assert results["lv_ef_percent"] == pytest.approx(60, abs=0.5)
+    assert places(scar(labels[:1, 1:]), "incomplete_coverage") == [(0, 0)]
+
+
+def test_a_ventricle_cut_by_the_image_edge_is_flagged(labels):
+    assert places(cine(labels[..., 20:]), "cut_by_image_edge") == [(1, 0)]
+
+
+def test_a_stray_stroke_of_cavity_is_flagged(labels):
+    labels[8, 6, 2:10, 2:10] = 1
+    assert places(cine(labels), "scattered_cavity") == [(6, 8)]
+
+
+def test_a_wrong_spacing_gives_implausible_values(labels):
+    assert "implausible_value" in codes(cine(labels, study_of(labels, Geometry.from_spacing(1, 1, 1))))
+
+
+@given(
+    st.integers(0, 2**32),
+    st.tuples(st.integers(1, 12), st.integers(1, 5), st.integers(1, 24), st.integers(1, 24)),
+    st.floats(0, 1),
+)
+def test_any_labels_give_plain_json_whose_warnings_point_into_the_study(seed, shape, density):
+    generator = np.random.default_rng(seed)
+    labels = (generator.integers(1, 6, shape) * (generator.random(shape) < density)).astype(np.uint8)
+    labels[-1, 0, 0, 0] = 1
+    study = study_of(labels, Geometry(np.diag([2.0, 3.0, 8.0, 1.0])), times_ms=tuple(40.0 * np.arange(shape[0])), cycle_ms=500)
+    scarred = np.where(labels[-1:] == 1, np.uint8(3), labels[-1:])
+    for results in (cine(labels, study, papillary="mass"), scar(scarred, study_of(scarred, study.geometry))):
+        assert json.loads(json.dumps(results, allow_nan=False)) == results
+        assert all(w["slice"] in (None, *range(shape[1])) and w["phase"] in (None, *range(shape[0])) for w in results["warnings"])
+
+
+def test_acdc_experts_labels_give_the_published_volumes_and_few_flags(data_folder):
+    with (data_folder / "acdc/cases.csv").open() as file:
+        rows = [row for row in csv.DictReader(file) if row["split"] == "train"]
+    raised = Counter()
+    for row in rows:
+        images = [nib.load(path) for path in sorted((data_folder / "acdc" / row["case"]).glob("*_gt.nii.gz"))]
+        labels = np.uint8([0, 5, 2, 1])[np.stack([np.asarray(image.dataobj).T for image in images])]
+        results = cine(labels, study_of(labels, Geometry.from_spacing(*images[0].header.get_zooms())))
+        for key in ("edv_ml", "esv_ml", "mass_g", "ef_percent"):
+            assert results[f"lv_{key}"] == pytest.approx(float(row[key]), abs=0.02)
+        assert results["slice_order"] != "apex_to_base"
+        raised.update(flags(results) - {"incomplete_coverage"})
+    assert raised.total() <= 0.1 * len(rows), raised

@@ -1,0 +1,107 @@
+import re
+from base64 import b64decode
+from dataclasses import replace
+from io import BytesIO
+
+import numpy as np
+import pytest
+from measure.shapes import beating, study_of
+from PIL import Image
+from report.analyses import analysis_of
+from skimage.draw import polygon2mask
+
+from cardiacmr.phantom import lge_phantom as make_lge
+from cardiacmr.report import render_report
+from cardiacmr.report.bullseye import bullseyes_of
+from cardiacmr.study import Geometry, Notice, Study
+
+
+def cells(page, key):
+    return re.findall(r"<td[^>]*>(.*?)</td>", re.search(f'<tr id="{key}">(.*?)</tr>', page)[1])
+
+
+def test_the_cine_report_shows_the_numbers_and_every_slice_at_both_phases(cine_phantom):
+    page = render_report(analysis_of("cine", cine_phantom.study, cine_phantom.labels))
+    assert cells(page, "lv_edv_ml") == ["150", "mL", "79", "mL/m²"]
+    assert cells(page, "lv_ef_percent")[:2] == ["60", "%"]
+    assert re.findall(r'aria-label="Slice (\d+), phase (\d+)"', page) == [(str(k), t) for k in range(12, 0, -1) for t in "18"]
+    assert page.count("<img ") == 3
+    assert "Volume curve" in page
+    assert "not edited" in page
+
+
+def test_the_scar_report_states_its_scope_settings_and_edits(lge_phantom):
+    found = {"edited": True, "parameters": {"n": 3.0}, "grey_zone": lge_phantom.labels == 2}
+    page = render_report(analysis_of("scar", lge_phantom.study, lge_phantom.labels, found))
+    assert cells(page, "scar_mass_g")[0] == f"{lge_phantom.scar_mass_g:.1f}"
+    for words in ("myocarditis", "n: 3", "edited by the reader", '<path class="scar"', '<path class="grey"'):
+        assert words in page
+
+
+def test_an_anonymous_report_is_the_same_whoever_the_patient_is(lge_phantom):
+    analysis = analysis_of("scar", lge_phantom.study, lge_phantom.labels)
+    patient = replace(analysis.study.patient, name="Müller^Zoë", id="A-77421", study_date="20240229", sex="F")
+    other = replace(analysis, study=replace(analysis.study, patient=patient))
+    assert all(words in render_report(other) for words in ("Müller Zoë", "A-77421", "2024-02-29"))
+    assert render_report(other, anonymous=True) == render_report(analysis, anonymous=True)
+
+
+def test_a_warning_counts_from_one_and_brings_its_image(cine_phantom):
+    found = {"warnings": (Notice("doubt", "Look here.", 4, 11),)}
+    page = render_report(analysis_of("cine", cine_phantom.study, cine_phantom.labels, found))
+    assert "<b>Slice 5, phase 12.</b> Look here." in page
+    assert 'aria-label="Slice 5, phase 12"' in page
+
+
+def test_contours_lie_on_their_pixels_where_pixels_are_not_square():
+    labels = beating([1])[..., ::2, 15:]
+    study = Study(np.random.default_rng(0).normal(100.0 * (labels == 1), 3), Geometry.from_spacing(1, 2, 10))
+    page = render_report(analysis_of("cine", study, labels))
+    tile = re.search(r'aria-label="Slice 4, phase 1">(.*?)</svg>', page)[1]
+    width, height, png = re.search(r'width="(.*?)" height="(.*?)".*?base64,(.*?)"', tile).groups()
+    picture = np.asarray(Image.open(BytesIO(b64decode(png))))
+    outline = np.array(re.findall(r"([\d.]+),([\d.]+)", re.search('class="endo" d="(.*?)"', tile)[1]), float)[:, ::-1]
+    assert (float(height), float(width)) == (2 * picture.shape[0], picture.shape[1])
+    assert np.array_equal(polygon2mask(picture.shape, outline / (2, 1) - 0.5), picture > 127)
+
+
+@pytest.mark.parametrize(("shares", "curve"), [([1], False), ([1, 0.5], True)])
+def test_a_bare_cavity_in_one_or_two_phases_makes_no_claim_that_it_cannot_back(shares, curve):
+    labels = beating(shares) % 2
+    page = render_report(analysis_of("cine", study_of(labels), labels))
+    assert cells(page, "lv_mass_g")[0] == "n/a"
+    assert ("Volume curve" in page) == curve
+    assert not re.search(r'<g class="lv"><path d="[^"]*L', page), "two phases are not joined by a line"
+    assert "<img " not in page
+    assert "Right ventricle" not in page
+
+
+def test_papillary_muscles_are_drawn_where_they_count_as_mass(cine_phantom):
+    page = render_report(analysis_of("cine", cine_phantom.study, cine_phantom.labels, papillary="mass"))
+    assert '<path class="papillary"' in page
+    assert "count as mass" in page
+
+
+def scar_direction_deg(bullseye):
+    """Where the deep red lies in the disc, anticlockwise from the right, and how far out."""
+    disc = bullseye.pixels()[100:720].astype(int)
+    down, right = np.argwhere((disc[..., 0] > 100) & (disc[..., 1] < 30)).mean(0) - (310, 360)
+    return np.degrees(np.arctan2(-down, right)) % 360, np.hypot(down, right)
+
+
+@pytest.mark.parametrize(("segment", "angle", "radius"), [(1, 90, 255), (3, 210, 255), (11, 330, 175), (14, 180, 95)])
+def test_bullseyes_put_a_segment_where_the_aha_diagram_does(segment, angle, radius):
+    made = make_lge(segment=segment, transmurality=1, rotation_deg=70)
+    maps = bullseyes_of(analysis_of("scar", made.study, made.labels).results)
+    for bullseye in (maps[0], maps[2]):
+        assert scar_direction_deg(bullseye) == pytest.approx((angle, radius), abs=12)
+    assert np.array_equal(Image.open(BytesIO(maps[0].png())), maps[0].pixels())
+
+
+def test_without_an_anchor_the_map_is_turned_as_the_image_and_names_no_segment():
+    made = make_lge(segment=7, transmurality=1, rotation_deg=70)
+    analysis = analysis_of("scar", made.study, made.labels % 5)
+    (bullseye,) = bullseyes_of(analysis.results)
+    assert scar_direction_deg(bullseye)[0] == pytest.approx(160, abs=5)
+    assert not bullseye.named
+    assert "anteroseptal" not in render_report(analysis)
