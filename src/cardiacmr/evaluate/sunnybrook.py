@@ -7,7 +7,7 @@ import re
 import warnings
 import zipfile
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from io import BytesIO
 from pathlib import Path
 
@@ -19,6 +19,8 @@ from cardiacmr.study import Label, Study
 
 Frames = tuple[np.ndarray, np.ndarray]
 """The phase and the slice of each image of a stack."""
+_TO_CENTRES = (0.5 + 1e-4, 0.5 + 3e-4)
+"""The files count from a pixel's corner. Their lines run through many centres, of which the excess leaves half inside."""
 
 
 def contoured_studies(top: Path) -> Iterator[tuple[str, Path, Path]]:
@@ -34,7 +36,7 @@ def contoured_studies(top: Path) -> Iterator[tuple[str, Path, Path]]:
         yield name, images[_unpadded(name)], contours
 
 
-def read_contoured_study(images: Path, contours: Path) -> tuple[Study, np.ndarray, dict[str, Frames]]:
+def read_contoured_study(images: Path, contours: Path) -> tuple[Study, np.ndarray, Mapping[str, Frames]]:
     """The whole study, labels on its contoured images, and which of those make up ED and ES."""
     from skimage.draw import polygon2mask
 
@@ -44,7 +46,7 @@ def read_contoured_study(images: Path, contours: Path) -> tuple[Study, np.ndarra
         for number, text in _files(contours, rf"(\d+)-{letter}contour[^/]*\.txt$").items():
             if number not in files:
                 raise InputError(f"{images} has no image {number}, which has a contour. Give the whole short-axis series.")
-            corners = np.loadtxt(BytesIO(text))[:, ::-1] - 0.5  # the files count from a pixel's corner
+            corners = np.loadtxt(BytesIO(text))[:, ::-1] - _TO_CENTRES
             labels[_frame_of(files[number], study)][polygon2mask(labels.shape[2:], corners)] = label
     return study, labels, _ed_and_es(labels)
 

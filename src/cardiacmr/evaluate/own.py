@@ -1,0 +1,64 @@
+"""A finished result against a user's own reference labels."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from cardiacmr.errors import InputError
+from cardiacmr.evaluate.datasets import Case
+from cardiacmr.evaluate.scores import score_case
+from cardiacmr.evaluate.trials import Scores, within_scope
+from cardiacmr.io import read_labels
+from cardiacmr.io.volumes import read_volume
+from cardiacmr.measure.conventions import FORMAT_VERSION
+from cardiacmr.study import Label, Results, Study
+
+
+def score_result(
+    folder: Path, reference: Sequence[Path], phases: Sequence[int] | None = None, label_map: Mapping[int, int] | None = None
+) -> Scores:
+    """Every phase that has reference labels is scored. Of those, the largest cavity is ED and the smallest ES.
+
+    Args:
+        phases: the result's phase for each of the reference's, where it has fewer.
+    """
+    results, volume = _results(folder), read_volume(folder / "labels.nii.gz")
+    study, true = Study(volume.voxels, volume.geometry), np.zeros_like(volume.voxels)
+    chosen = list(phases or range(len(true)))
+    if len(set(chosen) & set(range(len(true)))) < len(chosen):
+        raise InputError(f"--phases must name different phases from 0 to {len(true) - 1}.")
+    if len(reference) > 1 and len(reference) != len(chosen):
+        raise InputError(f"There are {len(reference)} reference files for {len(chosen)} phases. Name their phases with --phases.")
+    true[chosen] = read_labels(reference, replace(study, pixels=study.pixels[chosen]), label_map=label_map)
+    if not true.any():
+        raise InputError("The reference holds no labels. Give the file in which they were drawn.")
+    slices = np.arange(true.shape[1])
+    stacks = {name: (np.full_like(slices, phase), slices) for phase, name in _moments(true, results).items()}
+    score = score_case(Case("result", "", "", study, true, stacks), results["task"], volume.voxels, results)
+    return {results["method"]: within_scope([score])}
+
+
+def _results(folder: Path) -> Results:
+    try:
+        results = json.loads((folder / "results.json").read_bytes())
+        version = results["format_version"]
+    except (OSError, ValueError, KeyError, TypeError):
+        raise InputError(f"{folder} holds no results. With --reference, give the folder that a run wrote.") from None
+    if version > FORMAT_VERSION:
+        raise InputError("These results were written by a newer cardiacmr. Update it.")
+    if results.get("papillary") == "mass":
+        raise InputError("These results count papillary muscle as mass, and labels count it as cavity. Score a default run.")
+    return dict(results)
+
+
+def _moments(true: np.ndarray, results: Results) -> dict[int, str]:
+    """A lone labelled phase of several is ED or ES only where the result chose it as that."""
+    if results["task"] == "scar":
+        return {0: "LGE"}
+    names = {phase: f"phase {phase}" for phase in np.flatnonzero(true.any((1, 2, 3))).tolist()}
+    by_size = sorted(names, key=lambda phase: np.count_nonzero(true[phase] == Label.CAVITY))
+    ends = {by_size[-1]: "ED", by_size[0]: "ES"} if len(names) > 1 else {results["ed_phase"]: "ED", results["es_phase"]: "ES"}
+    return {phase: ends.get(phase, name) for phase, name in names.items()}

@@ -1,0 +1,143 @@
+"""One result against its reference labels."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from cardiacmr.evaluate import metrics
+from cardiacmr.evaluate.datasets import Case
+from cardiacmr.measure.conventions import DENSITY_G_PER_ML
+from cardiacmr.study import Geometry, Label, Results, Task, scar_of, wall_of
+
+STRUCTURES = {
+    "endocardium": lambda labels: labels == Label.CAVITY,
+    "epicardium": lambda labels: wall_of(labels) | (labels == Label.CAVITY),
+    "myocardium": wall_of,
+    "rv": lambda labels: labels == Label.RV,
+    "scar": scar_of,
+    "mvo": lambda labels: labels == Label.MVO,
+}
+CONTOURS = ("endocardium", "epicardium", "rv")
+"""The structures whose border is one curve, so that distances to it mean something."""
+Pair = tuple[float, float]
+"""A value as found, and as true."""
+
+
+@dataclass(frozen=True, eq=False)
+class Match:
+    """One structure in one stack.
+
+    Attributes:
+        areas_mm2: a found and a true area for each slice that has a reference contour.
+        distances_mm: for each of those slices, from every point of the found contour to the true one; empty where none was found.
+    """
+
+    structure: str
+    stack: str
+    dice: float
+    volume_ml: Pair
+    areas_mm2: np.ndarray
+    distances_mm: tuple[np.ndarray, ...] = ()
+    hausdorff_mm: float = np.nan
+
+    @property
+    def good_percent(self) -> float:
+        return 100 * metrics.mean([metrics.mean(contour) < metrics.GOOD_CONTOUR_MM for contour in self.distances_mm])
+
+    @property
+    def apd_mm(self) -> float:
+        """The average perpendicular distance of the good contours, as the MICCAI 2009 challenge takes it."""
+        return metrics.mean([apd for apd in map(metrics.mean, self.distances_mm) if apd < metrics.GOOD_CONTOUR_MM])
+
+    @property
+    def rmse_mm(self) -> float:
+        """The mean over all found contours, good or not."""
+        return metrics.mean([metrics.root_mean_square(contour) for contour in self.distances_mm])
+
+
+@dataclass(frozen=True)
+class Score:
+    """One patient under one method. A refused run scores as an empty segmentation.
+
+    Attributes:
+        measured: clinical values under their keys in `results.json`.
+        warnings: their codes.
+    """
+
+    name: str
+    group: str
+    matches: tuple[Match, ...]
+    measured: Mapping[str, Pair]
+    warnings: frozenset[str] = frozenset()
+    refusal: str = ""
+
+    @property
+    def values(self) -> dict[str, Pair]:
+        """The measured values, and those that follow from the volumes."""
+        values = dict(self.measured)
+        if "lv_edv_ml" in values and "lv_esv_ml" in values:
+            edv, esv = np.array(values["lv_edv_ml"]), np.array(values["lv_esv_ml"])
+            values["lv_sv_ml"] = tuple((edv - esv).tolist())
+            values["lv_ef_percent"] = tuple(np.divide(100 * (edv - esv), edv, out=np.zeros(2), where=edv > 0).tolist())
+        return values
+
+    def joined(self, other: "Score") -> "Score":
+        """With the score of the same patient's other stack."""
+        return replace(
+            self,
+            matches=self.matches + other.matches,
+            measured={**self.measured, **other.measured},
+            warnings=self.warnings | other.warnings,
+            refusal=self.refusal or other.refusal,
+        )
+
+
+def score_case(case: Case, task: Task, labels: np.ndarray, results: Results, refusal: str = "") -> Score:
+    """A structure is scored where the reference has it."""
+    matches = []
+    for stack, (phases, slices) in case.stacks.items():
+        found, true = labels[phases, slices], case.labels[phases, slices]
+        for structure, mask_of in STRUCTURES.items():
+            drawn = (wall_of if structure == "epicardium" else mask_of)(true).any((1, 2))
+            if drawn.any():
+                kept = drawn | (not case.sparse)
+                masks = mask_of(found[kept]), mask_of(true[kept])
+                matches.append(_match(structure, stack, *masks, slices[kept], case.study.geometry))
+    true_ml = {(match.structure, match.stack): match.volume_ml[1] for match in matches}
+    measured = _cine_values(case, true_ml, results) if task == "cine" else _scar_values(true_ml, results)
+    codes = frozenset(warning["code"] for warning in results.get("warnings", ()))
+    return Score(case.name, case.group, tuple(matches), measured, codes, refusal)
+
+
+def _match(structure: str, stack: str, found: np.ndarray, true: np.ndarray, slices: np.ndarray, geometry: Geometry) -> Match:
+    pixels, drawn = np.stack([found.sum((1, 2)), true.sum((1, 2))], 1), true.any((1, 2))
+    volumes = tuple((pixels.sum(0) * geometry.voxel_ml).tolist())
+    match = Match(structure, stack, metrics.dice(found, true), volumes, pixels[drawn] * np.prod(geometry.pixel_mm))
+    if structure not in CONTOURS:
+        return match
+    ours, theirs = ([metrics.outline(mask, geometry.pixel_mm) for mask in masks] for masks in (found, true))
+    return replace(
+        match,
+        distances_mm=tuple(metrics.point_to_curve_mm(a, b) for a, b in zip(ours, theirs, strict=True) if len(b)),
+        hausdorff_mm=metrics.hausdorff_mm(ours, theirs, slices * geometry.slice_mm),
+    )
+
+
+def _cine_values(case: Case, true_ml: Mapping[tuple[str, str], float], results: Results) -> dict[str, Pair]:
+    """With both moments the method chooses ED and ES itself. With one, its volume is the one in that phase."""
+    values = {}
+    for stack in ("ED", "ES"):
+        if true := true_ml.get(("endocardium", stack)):
+            key, curve = f"lv_{stack.lower()}v_ml", results.get("lv_volumes_ml")
+            found = results.get(key) if len(case.stacks) > 1 else curve and curve[case.stacks[stack][0][0]]
+            values[key] = (found or 0.0, true)
+    if not case.sparse and (true := true_ml.get(("myocardium", "ED"))):
+        values["lv_mass_g"] = (results.get("lv_mass_g") or 0.0, true * DENSITY_G_PER_ML)
+    return values
+
+
+def _scar_values(true_ml: Mapping[tuple[str, str], float], results: Results) -> dict[str, Pair]:
+    wall, scar, mvo = (true_ml.get((name, "LGE"), 0.0) * DENSITY_G_PER_ML for name in ("myocardium", "scar", "mvo"))
+    true = {"lv_mass_g": wall, "scar_mass_g": scar, "scar_percent": 100 * scar / wall, "mvo_mass_g": mvo} if wall else {}
+    return {key: (results.get(key) or 0.0, value) for key, value in true.items()}

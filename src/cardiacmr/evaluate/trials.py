@@ -1,0 +1,85 @@
+"""Running methods over a data set."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from cardiacmr.analysis import analyse_cine, analyse_scar
+from cardiacmr.errors import InputError
+from cardiacmr.evaluate.datasets import Case, DataSet
+from cardiacmr.evaluate.scores import Score, score_case
+from cardiacmr.methods import load_method, parameters_of
+from cardiacmr.options import CineOptions, ScarOptions
+from cardiacmr.study import Analysis, Label, Progress, Task, Voxel, no_progress
+
+Scores = dict[str, list[Score]]
+"""Each trial's name with its patients' scores."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A method with its settings.
+
+    Attributes:
+        guided: a cine method gets one click from the reference, and a scar method the reference's myocardium.
+    """
+
+    method: str
+    guided: bool = False
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+
+
+def run_trials(data: DataSet, trials: Mapping[str, Trial], progress: Progress = no_progress) -> Scores:
+    for trial in trials.values():  # a wrong name must stop the run, and not count as a refusal of every case
+        parameters_of(load_method(data.task, trial.method), trial.parameters)
+    scores: dict[str, dict[str, Score]] = {name: {} for name in trials}
+    for done, case in enumerate(data):
+        progress(done / len(data), f"{data.name}: {done} of {len(data)}")
+        for name, trial in trials.items():
+            score, earlier = _score(case, data.task, trial), scores[name].get(case.name)
+            scores[name][case.name] = earlier.joined(score) if earlier else score
+    return {name: within_scope(list(patients.values())) for name, patients in scores.items()}
+
+
+def within_scope(scores: list[Score]) -> list[Score]:
+    """Without the wall or the RV where the method gave it for no patient: it is not meant to."""
+    given = {match.structure for score in scores for match in score.matches if match.volume_ml[0]}
+    unmeant = {"rv"} - given | (set() if "myocardium" in given else {"myocardium", "epicardium", "lv_mass_g"})
+    return [
+        replace(
+            score,
+            matches=tuple(match for match in score.matches if match.structure not in unmeant),
+            measured={key: pair for key, pair in score.measured.items() if key not in unmeant},
+        )
+        for score in scores
+    ]
+
+
+def _score(case: Case, task: Task, trial: Trial) -> Score:
+    try:
+        analysis = _analyse(case, task, trial)
+    except InputError as error:
+        return score_case(case, task, np.zeros_like(case.labels), {}, str(error))
+    return score_case(case, task, analysis.segmentation.labels, analysis.results)
+
+
+def _analyse(case: Case, task: Task, trial: Trial) -> Analysis:
+    if task == "cine":
+        seed = _click(case) if trial.guided else None
+        return analyse_cine(case.study, CineOptions(method=trial.method, parameters=trial.parameters, seed=seed))
+    contours = np.minimum(case.labels, Label.MYOCARDIUM.value) * (case.labels != Label.RV) if trial.guided else None
+    return analyse_scar(case.study, ScarOptions(method=trial.method, parameters=trial.parameters), contours=contours)
+
+
+def _click(case: Case) -> Voxel:
+    """The centre of the reference's cavity on its middle slice."""
+    phases, slices = next(iter(case.stacks.values()))
+    cavity = case.labels[phases, slices] == Label.CAVITY
+    drawn = np.flatnonzero(cavity.any((1, 2)))
+    if not len(drawn):
+        raise InputError("The reference has no cavity to click in.")
+    middle = drawn[len(drawn) // 2]
+    row, column = np.argwhere(cavity[middle]).mean(0).round()
+    return float(column), float(row), float(slices[middle])
