@@ -19,11 +19,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    report = not arguments.no_report
-    cine, scar = Job(task="cine", options=CineOptions(), report=report), Job(task="scar", options=ScarOptions(), report=report)
+    beating, infarct, report = cine_phantom(), lge_phantom(), not arguments.no_report
+    cine = Job(task="cine", options=CineOptions(), report=report)
+    scar = Job(task="scar", options=ScarOptions(rv_insertions=infarct.rv_insertions), report=report)
     for title, job, phantom, keys in (
-        ("Beating phantom", cine, cine_phantom(), ("lv_edv_ml", "lv_esv_ml", "lv_ef_percent", "lv_mass_g")),
-        ("Infarct phantom", scar, lge_phantom(), ("lv_mass_g", "scar_mass_g", "scar_percent")),
+        ("Beating phantom", cine, beating, ("lv_edv_ml", "lv_esv_ml", "lv_ef_percent", "lv_mass_g")),
+        ("Infarct phantom", scar, infarct, ("lv_mass_g", "scar_mass_g", "scar_percent")),
     ):
         folder = arguments.out / f"{job.task}-phantom"
         kept = (folder / "results.json").exists() and not arguments.overwrite

@@ -1,0 +1,99 @@
+import csv
+
+import openpyxl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cardiacmr.cli.cohort.demographics import Body, read_demographics
+from cardiacmr.errors import InputError
+
+NAMES = ["Müller.zip", "007", "other"]
+BODIES = {"Müller.zip": Body(172.5, 70.0, "F"), "007": Body(180.0, None, "M")}
+CLEAN = "study,height,weight,sex\nMüller.zip,172.5,70,F\n007,180,,M\n"
+
+
+@pytest.fixture
+def read(tmp_path):
+    def from_text(text, encoding="utf-8", names=NAMES):
+        (tmp_path / "table.csv").write_bytes(text.encode(encoding))
+        return read_demographics(tmp_path / "table.csv", names)
+
+    return from_text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_every_way_to_save_the_text_gives_the_same_values(read, encoding, newline):
+    assert read(CLEAN.replace("\n", newline), encoding) == (BODIES, [])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "sep=;\nStudy;Height (cm);Weight [kg];Gender\nMüller;172,5;70,0;female\n7;180;n/a;Male\n",
+        "Cohort of March,,,,\n,,,,\n,Patient ID,sex,weight_kg,height_m\n,mu\u0308ller,f,70,1.725\n,,,,\n,'007,m,-,1.8\n",
+        'case\tBody height\tweight\tsex\tnote\n Müller.zip \t1,725 m\t70 kg\tF\t"two\nlines"\n007\t180cm\t\tM\n',
+        'study,height,weight,sex\n,m,kg,\n"Müller","1,725",70,F\n7.0,1.8,NA,M\n7,1.8,,M',
+    ],
+)
+def test_tables_as_people_type_them_give_the_same_values(read, text):
+    assert read(text) == (BODIES, [])
+
+
+def test_a_workbook_gives_the_same_values(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Read me"])
+    sheet = book.create_sheet()
+    for row in (["Study", "Height", "Weight", "Sex"], ["Müller", 172.5, 70, "F"], [7, 180, None, "M"]):
+        sheet.append(row)
+    book.save(tmp_path / "table.xlsx")
+    assert read_demographics(tmp_path / "table.xlsx", NAMES) == (BODIES, [])
+
+
+def test_inches_and_pounds_are_converted_where_they_are_named(read):
+    assert read("study,height (in),weight in lb\nother,70,154\n")[0] == {"other": Body(177.8, pytest.approx(69.853, abs=1e-3))}
+
+
+def test_lines_that_name_no_study_are_reported(read):
+    assert read(CLEAN + "\nmean,176,70,\n") == (BODIES, [5])
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("study,height,weight\nother,70,154\n", "line 2 .* not plausible"),
+        ("study,height,weight\nother,172,5,70\n", "more values than column names"),
+        ("study,height\nother,5'11\n", "not a number"),
+        ("study,height\nother,0\n", "not a number above 0"),
+        ("study,weight (stone)\nother,11\n", "unit 'stone'"),
+        ("study,sex\nother,1\n", "sex '1'"),
+        ("study,height\nother,170\nother,171\n", "line 3 .* earlier line"),
+        ("study,height,height\nother,170,171\n", "two columns"),
+        ("study,height\nnobody,170\n", "No line"),
+        ("other,170,70\n", "no line of column names"),
+        ("", "no line of column names"),
+    ],
+)
+def test_an_ambiguous_table_is_refused_with_its_cause(read, text, cause):
+    with pytest.raises(InputError, match=cause):
+        read(text)
+
+
+def test_a_name_that_fits_two_studies_is_refused_unless_it_is_exactly_one(read):
+    assert list(read("study,height\n07,170\n", names=["07", "007"])[0]) == ["07"]
+    with pytest.raises(InputError, match="fits 2 studies"):
+        read("study,height\n7,170\n", names=["07", "007"])
+
+
+@given(
+    name=st.text("abcXYZ ,;\"'é-", max_size=8).map("s{}t".format),
+    height=st.integers(1400, 2100).map(lambda mm: mm / 10),
+    separator=st.sampled_from(",;\t"),
+    mark=st.sampled_from(".,"),
+)
+def test_what_a_csv_writer_saves_reads_back(tmp_path_factory, name, height, separator, mark):
+    path = tmp_path_factory.mktemp("table") / "table.csv"
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file, delimiter=separator).writerows([["study", "height"], [name, str(height).replace(".", mark)]])
+    assert read_demographics(path, [name]) == ({name: Body(height)}, [])
