@@ -45,10 +45,11 @@ def segment_scar(
         found = at_own_threshold(heart, levels, options.threshold, options.method)
     elif found is None:
         found = method.segment(study, contours=contours, options=options, parameters=parameters, progress=progress)
+    settings = asdict(parameters) if options.threshold is None else {}
     labels = heart.cropped(found.labels)
     return replace(
         found,
-        parameters={**asdict(parameters), **found.parameters, "grey_zone_definition": DEFINITION},
+        parameters={**settings, **found.parameters, "grey_zone_definition": DEFINITION},
         warnings=found.warnings + misfit + unlabelled_enhancement(heart, levels, scar_of(labels)),
         grey_zone=heart.uncropped(grey_zone(heart, levels, labels)),
     )

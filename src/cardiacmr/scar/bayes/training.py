@@ -1,0 +1,76 @@
+"""Training the dictionaries and the classifier on labelled cases."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from cardiacmr.errors import InputError
+from cardiacmr.scar.bayes.classifier import ATOMS, LARGEST_SPARSITY, Classifier, Gaussian, vectors_of
+from cardiacmr.scar.bayes.dictionary import rls_dla
+from cardiacmr.scar.bayes.features import FEATURE_SETS, Dictionaries, normalised, patches_of
+from cardiacmr.scar.checks import check_fit, check_study, checked_contours
+from cardiacmr.scar.heart import Heart
+from cardiacmr.scar.presence import survey_of
+from cardiacmr.study import Label, Study
+
+STEPS = 2000
+PURITY = 0.75  # the least share of its class at every point of a training patch
+CLASSES = (Label.SCAR, Label.MYOCARDIUM)
+
+
+@dataclass(frozen=True, eq=False)
+class Example:
+    """A labelled case, cropped to the heart."""
+
+    heart: Heart
+    image: np.ndarray
+    labels: np.ndarray
+
+
+def example_of(study: Study, labels: np.ndarray) -> Example:
+    """The case on the scale that the method works on."""
+    check_study(study)
+    survey = survey_of(study, checked_contours(labels, study))
+    check_fit(survey.heart, survey.levels, refuse=True)
+    heart = survey.heart
+    return Example(heart, normalised(survey), heart.cropped(labels).copy())
+
+
+def train(examples: Sequence[Example], *, side: int = 5, sparsity: int = 2, steps: int = STEPS) -> Classifier:
+    """Scar (3) against healthy muscle (2) in the cases that have scar. MVO is neither. The result is repeatable."""
+    if side not in ATOMS or not 1 <= sparsity <= LARGEST_SPARSITY:
+        raise InputError(f"The patch's side must be 3 or 5, and the sparsity from 1 to {LARGEST_SPARSITY}.")
+    examples = [example for example in examples if (example.labels == Label.SCAR).any()]
+    if not examples:
+        raise InputError("No case has any scar (label 3). Add cases with an infarct, or give --label-map.")
+    random = np.random.default_rng(0)
+    scar, muscle = (rls_dla(_pure_patches(examples, label, side), ATOMS[side], sparsity, steps, random) for label in CLASSES)
+    classifier = Classifier(side, Dictionaries(scar.round(6), muscle.round(6), sparsity), {})
+    features = [classifier.features(example.heart, example.image) for example in examples]
+    labels = np.concatenate([example.labels[example.heart.wall] for example in examples])
+    for name in FEATURE_SETS:
+        vectors = np.concatenate([vectors_of(one, name) for one in features])
+        first, second = (_fitted(vectors[labels == label], np.isin(labels, CLASSES).sum()) for label in CLASSES)
+        classifier.classes[name] = first, second
+    return classifier
+
+
+def _pure_patches(examples: Sequence[Example], label: Label, side: int) -> np.ndarray:
+    """Patches that reach into other tissue would teach a dictionary that tissue's texture."""
+    patches = np.concatenate(
+        [
+            patches_of(one.heart, one.image, side)[patches_of(one.heart, one.labels == label, side).min(1) >= PURITY]
+            for one in examples
+        ]
+    )
+    if len(patches) < ATOMS[side]:
+        raise InputError(
+            f"Only {len(patches)} patches lie wholly in {label.name.lower()}, and its dictionary needs {ATOMS[side]}. Add cases."
+        )
+    return patches
+
+
+def _fitted(vectors: np.ndarray, total: int) -> Gaussian:
+    covariance = np.atleast_2d(np.cov(vectors.T, bias=True))
+    return Gaussian(len(vectors) / int(total), vectors.mean(0), covariance + 1e-9 * np.eye(len(covariance)))
