@@ -80,6 +80,11 @@ def test_a_shifted_slice_is_flagged_but_a_tilted_axis_is_not(labels):
     assert places(cine(labels), "misaligned_slice") == [(4, 0)]
 
 
+def test_an_outermost_contour_on_another_structure_is_flagged(labels):
+    labels[:, 1] = np.roll(labels[:, 1], 14, -2)
+    assert places(cine(labels), "misaligned_slice") == [(1, 0)]
+
+
 def test_a_stack_that_stops_inside_the_ventricle_is_flagged_but_measured(labels):
     assert flags(cine(labels[:, :-1])) == set()
     results = cine(labels[:, 1:6])

@@ -10,7 +10,7 @@ from cardiacmr.study import Notice, Results
 
 _WIDE_CAVITY = 0.5
 _BASE_MM = 20.0
-_MISALIGNED_MM = 10.0
+_MISALIGNED_MM, _MISALIGNED_END_MM = 10.0, 13.0
 _MOST_SCATTER = 2.5
 _MOST_WALL_LOSS, _MOST_WALL_GAIN = 0.15, 0.4
 """Experts' own contours gain up to 37% in systole, as trabeculae merge with the wall, and lose at most 6%."""
@@ -75,13 +75,17 @@ def _misalignment(stack: Stack, phase: int) -> Iterator[Notice]:
     if len(slices) < 4:
         return
     centres = stack.centres[phase, slices] * stack.geometry.pixel_mm
-    offsets = np.hypot(*(centres[1:-1] - (centres[:-2] + centres[2:]) / 2).T)
-    if offsets.max() > _MISALIGNED_MM:
+    drift = np.median(np.diff(centres, axis=0), axis=0)
+    expected = np.vstack([centres[1] - drift, (centres[:-2] + centres[2:]) / 2, centres[-2] + drift])
+    offsets = np.hypot(*(centres - expected).T)
+    excess = offsets - np.pad(np.full(len(slices) - 2, _MISALIGNED_MM), 1, constant_values=_MISALIGNED_END_MM)
+    worst = np.where(excess > 0, offsets, 0).argmax()
+    if excess[worst] > 0:
         text = (
-            f"The cavity lies {offsets.max():.0f} mm off the line between its neighbours: "
+            f"The cavity lies {offsets[worst]:.0f} mm off the line of its neighbours: "
             "a different breath-hold, or a contour on the wrong structure."
         )
-        yield Notice("misaligned_slice", text, int(slices[1 + offsets.argmax()]), phase)
+        yield Notice("misaligned_slice", text, int(slices[worst]), phase)
 
 
 def _gaps(stack: Stack, phase: int) -> Iterator[Notice]:
@@ -130,7 +134,7 @@ def _volume_jump(stack: Stack, whole_cycle: bool) -> Iterator[Notice]:
     volumes, totals = discs.sum(1), residuals.sum(1)
     spikes = np.abs(volumes - np.median([before.sum(1), volumes, after.sum(1)], axis=0))
     sizes = np.abs(totals) / volumes.max()
-    natural_peak = 1.2 * np.ptp(volumes) / len(volumes)  # how far ED or ES can stand above its neighbours
+    natural_peak = 2 * np.ptp(volumes) / len(volumes)  # a true ED or ES can stand out by the curve's mean step
     jumps = sizes > _JUMP
     jumps[[0, 1, -2, -1]] &= whole_cycle  # prospective gating leaves a step between the last phase and the first
     flagged = jumps | ((sizes > _SPIKE) & (spikes > max(_SPIKE * volumes.max(), natural_peak)))

@@ -35,40 +35,34 @@ def _series(study: Study, task: Task) -> Dataset:
     image.file_meta.TransferSyntaxUID = ExplicitVRLittleEndian
     signed = bool(study.pixels.min() < 0)
     directions = geometry.voxel_to_lps[:3, :2] / geometry.pixel_mm[::-1]
-    image.update(
-        {
-            "SpecificCharacterSet": "ISO_IR 192",
-            "SOPClassUID": MRImageStorage,
-            "StudyInstanceUID": generate_uid(),
-            "SeriesInstanceUID": generate_uid(),
-            "FrameOfReferenceUID": generate_uid(),
-            "Modality": "MR",
-            "Manufacturer": "CardiacMR phantom",
-            "ImageType": ["ORIGINAL", "PRIMARY", "R" if signed else "M"],
-            "SeriesDescription": "SA cine" if task == "cine" else f"SA LGE {'PSIR' if signed else 'MAG'}",
-            "ScanningSequence": "GR" if task == "cine" else ["GR", "IR"],
-            "SequenceVariant": "SS" if task == "cine" else "MP",
-            "MRAcquisitionType": "2D",
-            "BodyPartExamined": "HEART",
-            "PatientPosition": "HFS",
-            "PatientName": patient.name,
-            "PatientID": patient.id,
-            "PatientSex": patient.sex,
-            "PatientSize": patient.height_cm and format_number_as_ds(patient.height_cm / 100),
-            "PatientWeight": patient.weight_kg and format_number_as_ds(float(patient.weight_kg)),
-            "StudyDate": patient.study_date,
-            "StudyTime": "120000",
-            "StudyID": "1",
-            "SeriesNumber": 1 if task == "cine" else 2,
-            "PixelSpacing": _decimals(np.array(geometry.pixel_mm)),
-            "SliceThickness": format_number_as_ds(0.8 * geometry.slice_mm),
-            "SpacingBetweenSlices": format_number_as_ds(geometry.slice_mm),
-            "ImageOrientationPatient": _decimals(directions.T.ravel()),
-        }
-    )
-    image.update(
-        dict.fromkeys(("PatientBirthDate", "AccessionNumber", "ReferringPhysicianName", "PositionReferenceIndicator"), "")
-    )
+    image.SpecificCharacterSet = "ISO_IR 192"
+    image.SOPClassUID = MRImageStorage
+    image.StudyInstanceUID = generate_uid()
+    image.SeriesInstanceUID = generate_uid()
+    image.FrameOfReferenceUID = generate_uid()
+    image.Modality = "MR"
+    image.Manufacturer = "CardiacMR phantom"
+    image.ImageType = ["ORIGINAL", "PRIMARY", "R" if signed else "M"]
+    image.SeriesDescription = "SA cine" if task == "cine" else f"SA LGE {'PSIR' if signed else 'MAG'}"
+    image.ScanningSequence = "GR" if task == "cine" else ["GR", "IR"]
+    image.SequenceVariant = "SS" if task == "cine" else "MP"
+    image.MRAcquisitionType = "2D"
+    image.BodyPartExamined = "HEART"
+    image.PatientPosition = "HFS"
+    image.PatientName = patient.name
+    image.PatientID = patient.id
+    image.PatientSex = patient.sex
+    image.PatientSize = patient.height_cm and format_number_as_ds(patient.height_cm / 100)
+    image.PatientWeight = patient.weight_kg and format_number_as_ds(float(patient.weight_kg))
+    image.StudyDate = patient.study_date
+    image.StudyTime = "120000"
+    image.StudyID = "1"
+    image.SeriesNumber = 1 if task == "cine" else 2
+    image.PixelSpacing = _decimals(np.array(geometry.pixel_mm))
+    image.SliceThickness = format_number_as_ds(0.8 * geometry.slice_mm)
+    image.SpacingBetweenSlices = format_number_as_ds(geometry.slice_mm)
+    image.ImageOrientationPatient = _decimals(directions.T.ravel())
+    image.PatientBirthDate = image.AccessionNumber = image.ReferringPhysicianName = image.PositionReferenceIndicator = ""
     if task == "scar":
         image.InversionTime = 300
     if study.cycle_ms is not None:

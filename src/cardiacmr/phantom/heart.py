@@ -128,10 +128,12 @@ def _draw_ventricles(
     image: np.ndarray, heart: Heart, plane: Plane, depth_mm: float, contrast: Contrast, wall: float | np.ndarray
 ) -> None:
     inner, outer = heart.radii(depth_mm)
-    if outer == 0:
+    if inner == 0:
         size = 20 - 0.7 * (depth_mm - heart.apex_mm)
         if size > 2:
             paint(image, ellipse(plane.points, -5, 1.4 * size, 0.8 * size, 20), 0.8 * contrast.fat)
+        if outer:
+            paint(image, plane.radius_mm - outer, wall)
         return
     epicardium, right = plane.radius_mm - outer, _right_ventricle(heart, plane, depth_mm)
     surface = np.minimum(epicardium, right - 2.5)
@@ -145,10 +147,9 @@ def _draw_ventricles(
     trabeculae *= np.clip(1 + right / 8, 0, 1) * (0.3 + 0.5 * heart.level(depth_mm))
     paint(image, right, 0.93 * contrast.blood + (contrast.myocardium - contrast.blood) * trabeculae)
     paint(image, epicardium, wall)
-    if inner:
-        swirl = 1 + 0.035 * np.sin(plane.points.real / 9 + 4 * heart.squeeze) * np.cos(plane.points.imag / 7 + depth_mm / 15)
-        paint(image, plane.radius_mm - inner, contrast.blood * swirl)
-        paint(image, np.maximum(_papillary(heart, plane, depth_mm), plane.radius_mm - inner - 1), 1.15 * contrast.myocardium)
+    swirl = 1 + 0.035 * np.sin(plane.points.real / 9 + 4 * heart.squeeze) * np.cos(plane.points.imag / 7 + depth_mm / 15)
+    paint(image, plane.radius_mm - inner, contrast.blood * swirl)
+    paint(image, np.maximum(_papillary(heart, plane, depth_mm), plane.radius_mm - inner - 1), 1.15 * contrast.myocardium)
 
 
 def _draw_atria(image: np.ndarray, heart: Heart, plane: Plane, contrast: Contrast) -> None:

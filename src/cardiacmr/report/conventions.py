@@ -22,7 +22,7 @@ def conventions_of(results: Results) -> list[str]:
         *(_cine(results) if results["task"] == "cine" else _scar()),
     ]
     if source := results["rv_insertion_source"]:
-        anchor = "placed by the reader" if source == "given" else "found from the right ventricle"
+        anchor = "a given point" if source == "given" else "found from the right ventricle"
         sentences.append(
             f"AHA segments are thirds of the slices with a closed ring, counted from the anterior RV insertion ({anchor}). "
             "Segment 17 is not seen in the short axis."

@@ -41,7 +41,7 @@ def volume_curve(results: Results) -> str:
         parts.append(f'<g class="{side}"><path d="{line}"/>{dots}{key}</g>')
     for name in ("ed", "es"):
         if (phase := results[f"{name}_phase"]) is not None:
-            a, b = x(times[phase]), y(curves["lv"][phase])
+            a, b = x(times[int(phase)]), y(curves["lv"][phase])
             parts.append(f'<g class="mark"><circle cx="{a}" cy="{b}" r="5"/>{_text(a, b - 10, name.upper())}</g>')
     return f'<svg class="curve" viewBox="0 0 {_WIDTH} {_HEIGHT}" role="img" aria-label="Volume curve">{"".join(parts)}</svg>'
 

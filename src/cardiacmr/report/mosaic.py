@@ -30,7 +30,7 @@ class Mosaic:
     def __init__(self, analysis: Analysis) -> None:
         study, labels = analysis.study, analysis.segmentation.labels
         self._results, self._pixel_mm = analysis.results, study.geometry.pixel_mm
-        seen = labels.max(axis=(0, 1)) > 0 if analysis.task == "cine" else wall_of(labels).any((0, 1))
+        seen = (labels if analysis.task == "cine" else wall_of(labels)).max(axis=(0, 1))
         ends = [np.flatnonzero(seen.any(1 - axis))[[0, -1]] for axis in (0, 1)]
         self._side_mm = max(np.ptp(pair) * mm for pair, mm in zip(ends, self._pixel_mm, strict=True)) + 2 * _MARGIN_MM
         starts = [pair.mean() + 0.5 - self._side_mm / mm / 2 for pair, mm in zip(ends, self._pixel_mm, strict=True)]

@@ -40,7 +40,8 @@ def warnings(results: Results) -> str:
 
 def measurements(results: Results) -> str:
     """A group of which nothing was measured is left out."""
-    lines, rows = [], rows_of(results)
+    rows = rows_of(results)
+    lines: list[str] = []
     indexed = any(row.indexed is not None for row in rows)
     for group, members in groupby(rows, lambda row: row.group):
         listed = list(members)
