@@ -1,0 +1,79 @@
+"""CardiacMyoSeg: ventricular function from a short-axis cine."""
+
+import sys
+from pathlib import Path
+
+import slicer
+from slicer.ScriptedLoadableModule import (
+    ScriptedLoadableModule,
+    ScriptedLoadableModuleLogic,
+    ScriptedLoadableModuleTest,
+    ScriptedLoadableModuleWidget,
+)
+
+if (source := Path(__file__).resolve().parents[1] / "src").is_dir():  # once installed, the package lies beside this file
+    sys.path.insert(0, str(source))
+
+from cardiacmr.mrml.logic import CineLogic
+from cardiacmr.panels import module, selftest
+from cardiacmr.panels.cine import CinePanel
+from cardiacmr.panels.readers import CardiacMRPlugin, FileReader
+from cardiacmr.phantom import cine_phantom
+
+
+class CardiacMyoSeg(ScriptedLoadableModule):
+    def __init__(self, parent):
+        super().__init__(parent)
+        module.describe(
+            parent, "Cardiac Function", "Open a short-axis cine and click Analyse for volumes, ejection fraction and mass."
+        )
+        module.wake_for_saved_scenes("CardiacMyoSeg", "cine")
+        slicer.modules.dicomPlugins = getattr(slicer.modules, "dicomPlugins", {})
+        slicer.modules.dicomPlugins["CardiacMRPlugin"] = CardiacMRPlugin
+
+
+class CardiacMyoSegFileReader(FileReader):
+    """Slicer finds a module's file reader by this name."""
+
+
+class CardiacMyoSegLogic(CineLogic, ScriptedLoadableModuleLogic):
+    """`process(sequence)` returns the case, with the segmentation in `result.sequence` and the numbers in `table`."""
+
+
+class CardiacMyoSegWidget(ScriptedLoadableModuleWidget):
+    def setup(self):
+        super().setup()
+        self.logic = CardiacMyoSegLogic()
+        self.panel = CinePanel(self.layout, self.logic)
+
+    def enter(self):
+        self.panel.guard(self.panel.study.enter)
+
+    def exit(self):
+        self.panel.study.exit()
+
+    def cleanup(self):
+        self.panel.close()
+
+
+class CardiacMyoSegTest(ScriptedLoadableModuleTest):
+    def setUp(self):
+        selftest.prepare()
+
+    def runTest(self):
+        for check in (self.test_the_phantom_is_measured_corrected_and_saved, self.test_the_papers_are_reproduced):
+            selftest.run_one(self, check)
+
+    def test_the_phantom_is_measured_corrected_and_saved(self):
+        phantom, logic = cine_phantom(), CardiacMyoSegLogic()
+        case = logic.add(phantom.study, "Phantom")
+        case.analyse()
+        found = case.current().results
+        self.assertAlmostEqual(found["lv_edv_ml"], phantom.lv_edv_ml, delta=0.1 * phantom.lv_edv_ml)
+        self.assertAlmostEqual(found["lv_ef_percent"], phantom.lv_ef_percent, delta=5)
+        case.exclude_slice("base")
+        self.assertLess(case.current().results["lv_volumes_ml"][found["ed_phase"]], found["lv_edv_ml"])
+        selftest.check_saving(self, logic, "lv_edv_ml")
+
+    def test_the_papers_are_reproduced(self):
+        selftest.reproduce(self, "sunnybrook", "cine")

@@ -1,0 +1,69 @@
+"""CardiacScarQuant: scar in late gadolinium enhancement."""
+
+import sys
+from pathlib import Path
+
+from slicer.ScriptedLoadableModule import (
+    ScriptedLoadableModule,
+    ScriptedLoadableModuleLogic,
+    ScriptedLoadableModuleTest,
+    ScriptedLoadableModuleWidget,
+)
+
+if (source := Path(__file__).resolve().parents[1] / "src").is_dir():  # once installed, the package lies beside this file
+    sys.path.insert(0, str(source))
+
+from cardiacmr.mrml.logic import ScarLogic
+from cardiacmr.panels import module, selftest
+from cardiacmr.panels.scar import ScarPanel
+from cardiacmr.phantom import lge_phantom
+
+
+class CardiacScarQuant(ScriptedLoadableModule):
+    def __init__(self, parent):
+        super().__init__(parent)
+        module.describe(
+            parent, "Cardiac Scar", "Open a short-axis LGE stack and click Analyse for infarct size and transmurality."
+        )
+        module.wake_for_saved_scenes("CardiacScarQuant", "scar")
+
+
+class CardiacScarQuantLogic(ScarLogic, ScriptedLoadableModuleLogic):
+    """`process(volume)` returns the case, with the segmentation in `result.segmentation` and the numbers in `table`."""
+
+
+class CardiacScarQuantWidget(ScriptedLoadableModuleWidget):
+    def setup(self):
+        super().setup()
+        self.logic = CardiacScarQuantLogic()
+        self.panel = ScarPanel(self.layout, self.logic)
+
+    def enter(self):
+        self.panel.guard(self.panel.study.enter)
+
+    def exit(self):
+        self.panel.study.exit()
+
+    def cleanup(self):
+        self.panel.close()
+
+
+class CardiacScarQuantTest(ScriptedLoadableModuleTest):
+    def setUp(self):
+        selftest.prepare()
+
+    def runTest(self):
+        for check in (self.test_the_phantom_is_measured_thresholded_and_saved, self.test_the_papers_are_reproduced):
+            selftest.run_one(self, check)
+
+    def test_the_phantom_is_measured_thresholded_and_saved(self):
+        phantom, logic = lge_phantom(), CardiacScarQuantLogic()
+        case = logic.add(phantom.study, "Phantom")
+        case.analyse()
+        self.assertAlmostEqual(case.current().results["scar_percent"], phantom.scar_percent, delta=5)
+        case.set_threshold(float(phantom.study.pixels.min()))
+        self.assertAlmostEqual(case.current().results["scar_percent"], 100)
+        selftest.check_saving(self, logic, "scar_mass_g")
+
+    def test_the_papers_are_reproduced(self):
+        selftest.reproduce(self, "emidec", "scar")

@@ -1,0 +1,4 @@
+"""The Slicer scene to values and back, and the two modules' logic. Imports `slicer`, never Qt.
+
+`logic.CineLogic` and `logic.ScarLogic` are the way in. Outside the application, call `core.start_scene` first.
+"""

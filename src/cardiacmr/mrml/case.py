@@ -1,0 +1,262 @@
+"""One study under one task: its settings, markups, results and the nodes that show them. All of it lives in the scene."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, ClassVar
+
+import numpy as np
+import slicer
+import vtk
+
+from cardiacmr.errors import InputError
+from cardiacmr.io import write_analysis
+from cardiacmr.mrml import views
+from cardiacmr.mrml.models import Models
+from cardiacmr.mrml.nodes import add_node, file_under, parent_item, read_state, referenced, write_state
+from cardiacmr.mrml.origin import vet, with_source
+from cardiacmr.mrml.outputs import Outputs
+from cardiacmr.mrml.result import Result
+from cardiacmr.mrml.volumes import Images
+from cardiacmr.report import render_report
+from cardiacmr.study import Analysis, Label, Progress, Results, Segmentation, Study, Task, Voxel, no_progress
+
+SEED, REMOTE, INSERTIONS = "LV seed", "Remote", "RV insertion"
+MOST_POINTS = {SEED: 1, INSERTIONS: 2, REMOTE: -1}
+
+
+class Case:
+    """The `prepare` methods read the scene and return work that touches only arrays, so that it can run on a thread.
+
+    Attributes:
+        analysis: the current result as of the last `refresh`, or None.
+        problem: why the study cannot be used, or why its result has no numbers.
+        is_usable: whether the volume can be read as a study at all.
+    """
+
+    task: ClassVar[Task]
+    keys: ClassVar[tuple[str, ...]]
+    defaults: ClassVar[dict[str, Any]] = {"method": "network", "parameters": {}, "height_cm": None, "weight_kg": None}
+
+    def __init__(self, node: Any) -> None:
+        self.node, self.outputs = node, Outputs(node)
+        self.models = Models(self.outputs)
+        self.analysis: Analysis | None = None
+        self.problem, self.is_usable = "", True
+        self._results: dict[Any, Result] = {}
+        self._seen: Any = None
+
+    @property
+    def volume(self) -> Any:
+        return self.node.GetNodeReference("volume")
+
+    @property
+    def images(self) -> Images:
+        return Images(self.volume)
+
+    @property
+    def table(self) -> Any:
+        return self.outputs["results"]
+
+    def chart(self) -> Any:
+        """The chart node, made again if it was deleted."""
+        self.publish(self.current())
+        return self.outputs["chart"]
+
+    @property
+    def on_show(self) -> bool:
+        """False while another study has the views."""
+        return not read_state(self.node).get("hidden")
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        state = read_state(self.node)
+        return {name: state.get(name, default) for name, default in self.defaults.items()}
+
+    def change(self, **settings: Any) -> None:
+        """Settings are named as the task's options are. `parameters` maps a method's name to its overrides."""
+        if unknown := settings.keys() - self.defaults.keys():
+            raise InputError(f"There is no setting {min(unknown)!r}. There are: {', '.join(self.defaults)}.")
+        write_state(self.node, **settings)
+
+    def common_options(self) -> dict[str, Any]:
+        settings = self.settings
+        options = {name: settings[name] for name in ("method", "height_cm", "weight_kg")}
+        return options | {
+            "parameters": settings["parameters"].get(settings["method"], {}),
+            "rv_insertions": self.voxels(INSERTIONS),
+        }
+
+    def markups(self, role: str) -> Any:
+        """The point list of `SEED`, `REMOTE` or `INSERTIONS`, made when first asked for."""
+        if not self.node.GetNodeReference(role):
+            node = add_node("vtkMRMLMarkupsFiducialNode", f"{self.images.name} {role}")
+            node.SetControlPointLabelFormat(role if role == SEED else f"{role} %d")
+            node.SetMaximumNumberOfControlPoints(MOST_POINTS[role])
+            node.SetAndObserveTransformNodeID(self.volume.GetTransformNodeID())
+            node.GetDisplayNode().SetVisibility3D(False)
+            file_under(parent_item(self.volume), node)
+            self.node.SetNodeReferenceID(role, node.GetID())
+        return self.node.GetNodeReference(role)
+
+    def start_marking(self, role: str) -> Any:
+        """The point list, emptied if it is full. A seed belongs to the first phase."""
+        node = self.markups(role)
+        if node.GetNumberOfControlPoints() == MOST_POINTS[role]:
+            node.RemoveAllControlPoints()
+        views.go_to(self.images, phase=0 if role == SEED else None)
+        return node
+
+    def mark(self, role: str, voxels: Sequence[Voxel]) -> None:
+        """Replace the points by these (column, row, slice)."""
+        node = self.markups(role)
+        node.RemoveAllControlPoints()
+        for voxel in voxels:
+            node.AddControlPointWorld(vtk.vtkVector3d((self.images.voxel_to_world @ [*voxel, 1])[:3]))
+
+    def voxels(self, role: str) -> tuple[Voxel, ...]:
+        """The placed points. One that still follows the mouse does not count."""
+        node = self.node.GetNodeReference(role)
+        count = node.GetNumberOfControlPoints() if node else 0
+        placed = [n for n in range(count) if node.GetNthControlPointPositionStatus(n) == node.PositionDefined]
+        points = [np.linalg.solve(self.images.voxel_to_world, [*node.GetNthControlPointPositionWorld(n), 1]) for n in placed]
+        return tuple((float(column), float(row), float(index)) for column, row, index, _ in np.round(points, 4))
+
+    @property
+    def results(self) -> list[Result]:
+        """Oldest first. All but the newest were kept for their edits."""
+        self._results = {node: self._results.get(node) or Result(node) for node in referenced(self.node, "results")}
+        return [result for result in self._results.values() if result.exists]
+
+    @property
+    def result(self) -> Result | None:
+        return next((result for result in self.results if result.node is self.node.GetNodeReference("result")), None)
+
+    def choose(self, result: Result) -> None:
+        self.node.SetNodeReferenceID("result", result.node.GetID())
+        for each in self.results:
+            each.segmentation.SetDisplayVisibility(each is result)
+
+    def analyse(self, progress: Progress = no_progress) -> None:
+        self.adopt(self.prepare()(progress))
+
+    def prepare(self) -> Callable[[Progress], Analysis]:
+        raise NotImplementedError
+
+    def study(self) -> Study:
+        vet(self.images, self.task)
+        return self.images.study()
+
+    def adopt(self, analysis: Analysis, *, focus: bool = True) -> None:
+        """Show a new result. Earlier ones are removed unless the reader edited them."""
+        images, earlier = self.images, self.results
+        if images.shape != analysis.study.pixels.shape:
+            raise InputError("The study changed during the analysis. Analyse again.")
+        result = Result.create(images, self.keys, analysis.segmentation)
+        self.node.AddNodeReferenceID("results", result.node.GetID())
+        for each in earlier:
+            if not self.is_worth_keeping(each):
+                each.remove()
+        self.choose(self.results[-1])
+        self.refresh()
+        if focus:
+            self.focus()
+
+    def is_worth_keeping(self, result: Result) -> bool:
+        return result.holds_work(self.images) or result.segmentation is self.node.GetNodeReference("myocardium")
+
+    def refresh(self) -> None:
+        """Bring the numbers, tables, chart and models in step with the scene. It costs little when nothing changed."""
+        images, result = self.images, self.result
+        self.is_usable = False
+        try:
+            study_now = images.signature(), self.settings, self.voxels(INSERTIONS)
+            self.is_usable = True
+            if (seen := (result, result and result.signature(images), study_now)) != self._seen:
+                self._seen, self.analysis, self.problem = seen, None, ""
+                if result:
+                    self._measure_again(images, result)
+        except InputError as error:
+            self._seen, self.analysis, self.problem = None, None, str(error)
+        finally:
+            if self.analysis is None:
+                self.outputs.clear()
+
+    def _measure_again(self, images: Images, result: Result) -> None:
+        self._follow_transform()
+        study, segmentation = images.study(), result.read(images)
+        self.analysis = Analysis(self.task, study, segmentation, self.measure(study, segmentation))
+        self.outputs.show_numbers(self.analysis.results)
+        self.publish(self.analysis)
+
+    def _follow_transform(self) -> None:
+        nodes = [node for result in self.results for node in (result.segmentation, result.probability)]
+        for node in filter(None, [*nodes, *map(self.node.GetNodeReference, MOST_POINTS)]):
+            node.SetAndObserveTransformNodeID(self.volume.GetTransformNodeID())
+
+    def measure(self, study: Study, segmentation: Segmentation) -> Results:
+        raise NotImplementedError
+
+    def publish(self, analysis: Analysis) -> None:
+        raise NotImplementedError
+
+    def current(self) -> Analysis:
+        self.refresh()
+        if self.analysis is None:
+            raise InputError(self.problem or "There is no result yet. Analyse the study first.")
+        return self.analysis
+
+    def focus(self) -> None:
+        """Zoom the views on the ventricle, at end diastole."""
+        if self.analysis:
+            phase = self.analysis.results.get("ed_phase", 0)
+            labels = self.analysis.segmentation.labels[phase]
+            index, row, column = np.argwhere((labels > 0) & (labels != Label.RV.value)).mean(0)
+            views.go_to(self.images, phase=phase)
+            views.look_at(self.images, (column, row, round(index)))
+            self.aim_camera(self.analysis)
+
+    def aim_camera(self, analysis: Analysis) -> None:
+        raise NotImplementedError
+
+    def show(self) -> None:
+        """Put this study, and its result alone, in the views."""
+        write_state(self.node, hidden=False)
+        for node in filter(None, map(self.node.GetNodeReference, MOST_POINTS)):
+            node.SetDisplayVisibility(True)
+        if self.result:
+            self.choose(self.result)
+        self._seen = None
+        self.refresh()
+        if self.is_usable:
+            views.show_study(self.images)
+            self.focus()
+
+    def events(self) -> Iterator[tuple[Any, Sequence[int]]]:
+        """What to watch in order to know when `refresh` is due."""
+        segmentation, markups, modified = slicer.vtkSegmentation, slicer.vtkMRMLMarkupsNode, vtk.vtkCommand.ModifiedEvent
+        yield self.volume, (modified, slicer.vtkMRMLTransformableNode.TransformModifiedEvent)
+        yield self.images.browser, (modified,)
+        yield self.node, (modified,)
+        for role in MOST_POINTS:
+            yield self.node.GetNodeReference(role), (markups.PointModifiedEvent, markups.PointRemovedEvent)
+        if self.result:
+            edits = segmentation.SourceRepresentationModified, segmentation.SegmentModified
+            yield self.result.segmentation, (*edits, segmentation.SegmentAdded, segmentation.SegmentRemoved)
+
+    def prepare_export(
+        self, folder: Path, kinds: Sequence[str] = (), *, report: bool = True, anonymous: bool = False, overwrite: bool = False
+    ) -> Callable[[Progress], list[Path]]:
+        """The work of writing the results folder that the command line writes. `kinds` are among `io.EXPORTS`."""
+        analysis, dicom = self.current(), self.images.dicom
+
+        def work(progress: Progress) -> list[Path]:
+            progress(0.1, "Reading the DICOM images" if needs_dicom else "Preparing")
+            study = with_source(analysis.study, dicom, self.task) if needs_dicom else analysis.study
+            progress(0.3, "Making the report")
+            files = {"report.html": render_report(analysis, anonymous=anonymous).encode()} if report else {}
+            progress(0.6, "Writing")
+            return write_analysis(replace(analysis, study=study), folder, overwrite=overwrite, exports=kinds, extra_files=files)
+
+        needs_dicom = any(kind.startswith("dicom") for kind in kinds)
+        return work

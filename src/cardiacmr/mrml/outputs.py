@@ -1,0 +1,111 @@
+"""The table and chart nodes that show a case's numbers."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import slicer
+import vtk
+from vtk.util.numpy_support import numpy_to_vtk
+
+from cardiacmr.measure.table import SEGMENT_LABELS, rows_of, segment_columns
+from cardiacmr.mrml.nodes import add_node, file_under, parent_item, referenced, remove_node, roles_of
+from cardiacmr.mrml.segments import ENDO, LOOKS, RV
+from cardiacmr.mrml.volumes import Images
+from cardiacmr.study import Results
+
+PREFIX = "output."
+
+
+class Outputs:
+    """Nodes that follow from a case's segmentation. Each is made when first needed, and reused."""
+
+    def __init__(self, case_node: Any) -> None:
+        self._case = case_node
+
+    def __getitem__(self, name: str) -> Any:
+        return self._case.GetNodeReference(PREFIX + name)
+
+    def node(self, name: str, class_name: str) -> Any:
+        if not self[name]:
+            volume = self._case.GetNodeReference("volume")
+            node = add_node(class_name, f"{Images(volume).name} {name}")
+            self._case.SetNodeReferenceID(PREFIX + name, node.GetID())
+            file_under(parent_item(volume), node)
+        return self[name]
+
+    def clear(self) -> None:
+        for role in roles_of(self._case):
+            for node in referenced(self._case, role) if role.startswith(PREFIX) else ():
+                remove_node(node)
+
+    def table(self, name: str, columns: Mapping[str, Sequence[Any] | np.ndarray]) -> Any:
+        """Columns of text stay text; in the others None becomes NaN."""
+        table = vtk.vtkTable()
+        for heading, values in columns.items():
+            if isinstance(values[0], str):
+                column = vtk.vtkStringArray()
+                for value in values:
+                    column.InsertNextValue(value)
+            else:
+                column = numpy_to_vtk(np.array(values, float), deep=True)
+            column.SetName(heading)
+            table.AddColumn(column)
+        node = self.node(name, "vtkMRMLTableNode")
+        node.SetAndObserveTable(table)
+        node.SetUseColumnTitleAsColumnHeader(True)
+        node.SetLocked(True)
+        return node
+
+    def series(self, name: str, table: Any, column: str, colour: Sequence[float]) -> Any:
+        """A scatter series of one column against the table's first."""
+        series = self.node(name, "vtkMRMLPlotSeriesNode")
+        series.SetAndObserveTableNodeID(table.GetID())
+        series.SetXColumnName(table.GetColumnName(0))
+        series.SetYColumnName(column)
+        series.SetPlotType(slicer.vtkMRMLPlotSeriesNode.PlotTypeScatter)
+        series.SetColor(*colour)
+        return series
+
+    def chart(self, title: str, x_title: str, y_title: str, series: Sequence[Any]) -> None:
+        chart = self.node("chart", "vtkMRMLPlotChartNode")
+        chart.SetTitle(title)
+        chart.SetXAxisTitle(x_title)
+        chart.SetYAxisTitle(y_title)
+        chart.RemoveAllPlotSeriesNodeIDs()
+        for each in series:
+            chart.AddAndObservePlotSeriesNodeID(each.GetID())
+
+    def show_numbers(self, results: Results) -> None:
+        rows = rows_of(results)
+        columns: dict[str, list[Any]] = {
+            "Measurement": [row.name for row in rows],
+            edited("Value", results): [row.value for row in rows],
+            "Unit": [row.unit for row in rows],
+            "Indexed": [row.indexed for row in rows],
+            "Indexed unit": [row.indexed_unit for row in rows],
+        }
+        self.table("results", columns)
+        if by_segment := {f"{column.name} ({column.unit})": column.values for column in segment_columns(results)}:
+            self.table("AHA segments", {edited("Segment", results): SEGMENT_LABELS, **by_segment})
+        else:
+            remove_node(self["AHA segments"])
+
+    def show_curve(self, results: Results) -> None:
+        lv, times = results["lv_volumes_ml"], results["phase_times_ms"]
+        x_title, x = ("Time (ms)", times) if times else ("Phase", range(1, len(lv) + 1))
+        table = self.table("volumes", {x_title: x, "LV (mL)": lv, "RV (mL)": results["rv_volumes_ml"] or [None] * len(lv)})
+        series = [self.series("LV", table, "LV (mL)", LOOKS[ENDO].colour)]
+        series += [self.series("RV", table, "RV (mL)", LOOKS[RV].colour)] if results["rv_volumes_ml"] else []
+        phases = {name: results[f"{name.lower()}_phase"] for name in ("ED", "ES") if results[f"{name.lower()}_phase"] is not None}
+        points = {x_title: [x[n] for n in phases.values()], "LV (mL)": [lv[n] for n in phases.values()], "Phase name": [*phases]}
+        marks = self.series("ED and ES", self.table("ED and ES volumes", points), "LV (mL)", (0.1, 0.1, 0.1))
+        marks.SetLabelColumnName("Phase name")
+        marks.SetLineStyle(slicer.vtkMRMLPlotSeriesNode.LineStyleNone)
+        marks.SetMarkerStyle(slicer.vtkMRMLPlotSeriesNode.MarkerStyleDiamond)
+        marks.SetMarkerSize(14)
+        self.chart(edited("Volume curve", results), x_title, "Volume (mL)", [*series, marks])
+
+
+def edited(title: str, results: Results) -> str:
+    return f"{title} (edited)" if results["edited"] else title

@@ -1,0 +1,88 @@
+"""Pointing the slice and 3D views at a study. It works through the view nodes, so it also works where there are no views."""
+
+from typing import Any
+
+import numpy as np
+import slicer
+
+from cardiacmr.mrml.volumes import Images
+
+SHORT_AXIS_VIEW = "Red"
+_FIELD_MM = 170.0
+
+
+def show_study(images: Images) -> None:
+    """The short axis in the red view, as the images are stored, and the two planes across it in the others."""
+    for composite in slicer.util.getNodesByClass("vtkMRMLSliceCompositeNode"):
+        composite.SetBackgroundVolumeID(images.volume.GetID())
+        composite.SetForegroundVolumeID(None)
+    _, slices, rows, columns = images.shape
+    height_mm = float(np.linalg.norm(images.voxel_to_world[:3, 1])) * rows
+    look_at(images, ((columns - 1) / 2, (rows - 1) / 2, slices // 2), height_mm)
+
+
+def look_at(images: Images, voxel: Any, field_mm: float = _FIELD_MM) -> None:
+    """Centre the slice views on a (column, row, slice)."""
+    matrix = images.voxel_to_world
+    across, down = (_unit(matrix[:3, axis]) for axis in (0, 1))
+    normal = np.cross(across, -down)
+    planes = {SHORT_AXIS_VIEW: (across, -down), "Yellow": (across, normal), "Green": (down, normal)}
+    for view in slicer.util.getNodesByClass("vtkMRMLSliceNode"):
+        if view.GetLayoutName() in planes:
+            right, up = planes[view.GetLayoutName()]
+            to_ras = np.eye(4)
+            to_ras[:3] = np.column_stack([right, up, np.cross(right, up), (matrix @ [*voxel, 1])[:3]])
+            slicer.util.updateVTKMatrixFromArray(view.GetSliceToRAS(), to_ras)
+            width, height, _ = view.GetDimensions()
+            pixel_mm = field_mm / max(min(width, height), 1)
+            view.SetXYZOrigin(0, 0, 0)
+            view.SetFieldOfView(width * pixel_mm, height * pixel_mm, view.GetFieldOfView()[2])
+            view.UpdateMatrices()
+
+
+def go_to(images: Images, *, index: int | None = None, phase: int | None = None) -> None:
+    """Stop the playback, and show this slice and phase."""
+    if images.browser:
+        images.browser.SetPlaybackActive(False)
+        images.browser.SetSelectedItemNumber(images.phase if phase is None else phase)
+    view = slicer.mrmlScene.GetSingletonNode(SHORT_AXIS_VIEW, "vtkMRMLSliceNode")
+    if view and index is not None:
+        _, _, rows, columns = images.shape
+        view.JumpSliceByOffsetting(*(images.voxel_to_world @ [columns / 2, rows / 2, index, 1])[:3])
+
+
+def overlay(volume: Any | None) -> None:
+    """Show a map of values from 0 to 1 over the images, or none."""
+    if volume and not volume.GetDisplayNode():
+        volume.CreateDefaultDisplayNodes()
+        display = volume.GetDisplayNode()
+        display.SetAndObserveColorNodeID("vtkMRMLColorTableNodeIron")
+        display.AutoWindowLevelOff()
+        display.SetWindowLevelMinMax(0, 1)
+        display.SetThreshold(0.05, 1)
+        display.ApplyThresholdOn()
+    for composite in slicer.util.getNodesByClass("vtkMRMLSliceCompositeNode"):
+        composite.SetForegroundVolumeID(volume.GetID() if volume else None)
+        composite.SetForegroundOpacity(0.7)
+
+
+def is_overlaid(volume: Any | None) -> bool:
+    composites = slicer.util.getNodesByClass("vtkMRMLSliceCompositeNode")
+    return bool(volume) and any(composite.GetForegroundVolumeID() == volume.GetID() for composite in composites if volume)
+
+
+def aim_camera(centre: np.ndarray, towards_viewer: np.ndarray, up: np.ndarray, field_mm: float) -> None:
+    for view in slicer.util.getNodesByClass("vtkMRMLViewNode"):
+        view.SetBoxVisible(False)
+        view.SetAxisLabelsVisible(False)
+    for camera in slicer.util.getNodesByClass("vtkMRMLCameraNode"):
+        distance = field_mm / 2 / np.tan(np.radians(camera.GetViewAngle() / 2))
+        camera.SetFocalPoint(centre)
+        camera.SetPosition(centre + distance * _unit(towards_viewer))
+        camera.SetViewUp(up)
+        camera.SetParallelScale(field_mm / 2)
+        camera.ResetClippingRange()
+
+
+def _unit(vector: np.ndarray) -> np.ndarray:
+    return np.asarray(vector / np.linalg.norm(vector))

@@ -1,0 +1,199 @@
+"""A `Study` to a volume or volume sequence, and back."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import slicer
+
+from cardiacmr.errors import InputError
+from cardiacmr.io.volume import credible_times, geometry_of
+from cardiacmr.mrml.nodes import LPS_TO_RAS, add_node, file_under, hierarchy, matrix_from, parent_item, read_state, write_state
+from cardiacmr.study import Geometry, Notice, Patient, Study
+
+VOLUME = "vtkMRMLScalarVolumeNode"
+REMEDY = "Load the study with this module's Open buttons, or with the CardiacMR reader in the DICOM browser."
+_TIME_ATTRIBUTES = ("MultiVolume.FrameIdentifyingDICOMTagName", "MultiVolume.FrameLabels")
+_IDENTITY = {"name": "DICOM.PatientName", "id": "DICOM.PatientID", "study_date": "DICOM.StudyDate"}
+_DICOM = "CardiacMR.dicom"
+_MOST_COLOURS = 4
+
+
+class Images:
+    """The images behind a volume node: its own, or all frames of the sequence that it shows."""
+
+    def __init__(self, volume: Any) -> None:
+        self.volume = volume
+        self.browser = slicer.modules.sequences.logic().GetFirstBrowserNodeForProxyNode(volume)
+        self.sequence = self.browser.GetSequenceNode(volume) if self.browser else None
+        self.holder = self.sequence or volume  # a proxy forgets its attributes at each frame
+        count = self.sequence.GetNumberOfDataNodes() if self.sequence else 0
+        self.frames = [self.sequence.GetNthDataNode(n) for n in range(count)] or [volume]
+
+    @property
+    def name(self) -> str:
+        return str(self.holder.GetName())
+
+    @property
+    def phase(self) -> int:
+        return max(self.browser.GetSelectedItemNumber(), 0) if self.browser else 0
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        if any(frame.GetImageData() is None or frame.GetImageData().GetNumberOfScalarComponents() > 1 for frame in self.frames):
+            raise InputError("This volume holds no grey-level image. Choose the short-axis stack.")
+        return len(self.frames), *self.frames[0].GetImageData().GetDimensions()[::-1]
+
+    @property
+    def grid(self) -> np.ndarray:
+        """From the study's voxels to RAS, before any parent transform."""
+        matrix = matrix_from(self.frames[0].GetIJKToRASMatrix)
+        if self._is_reversed(self.frames[0]):
+            matrix[:, 3] += (self.shape[1] - 1) * matrix[:, 2]
+            matrix[:, 2] *= -1
+        return matrix
+
+    def voxels_of(self, volume: Any) -> np.ndarray:
+        """The array of a volume on the study's grid, in the study's order of slices."""
+        return np.asarray(slicer.util.arrayFromVolume(volume)[:: -1 if self._is_reversed(volume) else 1])
+
+    def _is_reversed(self, volume: Any) -> bool:
+        """Slicer reverses the slices of a left-handed volume when it reads one from a saved scene."""
+        right_handed = np.linalg.det(matrix_from(volume.GetIJKToRASMatrix)) > 0
+        return bool(right_handed and read_state(self.holder).get("left_handed"))
+
+    @property
+    def voxel_to_world(self) -> np.ndarray:
+        transform = self.volume.GetParentTransformNode()
+        if transform and not transform.IsTransformToWorldLinear():
+            raise InputError("The study lies under a non-linear transform. Remove the transform, or harden it, in Data.")
+        return matrix_from(transform.GetMatrixTransformToWorld) @ self.grid if transform else self.grid
+
+    def signature(self) -> tuple[Any, ...]:
+        """Changes whenever `study()` would."""
+        return self.shape, self.voxel_to_world.tobytes(), read_state(self.holder), self._patient()
+
+    def study(self) -> Study:
+        state, shape, first = read_state(self.holder), self.shape, matrix_from(self.frames[0].GetIJKToRASMatrix)
+        for frame in self.frames:
+            same_size = frame.GetImageData().GetDimensions()[::-1] == shape[1:]
+            if not same_size or not np.allclose(matrix_from(frame.GetIJKToRASMatrix), first, atol=0.01):
+                raise InputError(f"The frames of this sequence lie in different places, so they are no cine stack. {REMEDY}")
+        pixels = np.stack([self.voxels_of(frame) for frame in self.frames])
+        spacing = np.linalg.norm(first[:3, :3], axis=0)
+        oriented = state.get("oriented", geometry_of(first[:3, :3] / spacing, spacing, first[:3, 3]).oriented)
+        times_ms = state.get("times_ms") or _trigger_times(self.holder)
+        whole = len(times_ms or ()) == len(pixels)
+        return Study(
+            pixels,
+            Geometry(LPS_TO_RAS @ self.voxel_to_world, oriented),
+            tuple(times_ms or ()) if whole else None,
+            state.get("cycle_ms"),
+            self._patient(),
+            tuple(Notice(**notice) for notice in state.get("warnings", ())),
+        )
+
+    def _patient(self) -> Patient:
+        """The identity is where Slicer's DICOM import keeps it, so that renaming a patient in Data renames it here."""
+        tree = hierarchy()
+        item = tree.GetItemByDataNode(self.volume)
+        identity = {field: tree.GetAttributeFromItemAncestor(item, name) if item else "" for field, name in _IDENTITY.items()}
+        return Patient(**identity, **read_state(self.holder).get("body", {}))
+
+    def describe(self, study: Study, paths: Sequence[Path | str] = (), series: str | None = None) -> None:
+        """Keep what a volume node cannot hold, and where the DICOM images lie."""
+        write_state(
+            self.holder,
+            oriented=study.geometry.oriented,
+            times_ms=study.times_ms,
+            cycle_ms=study.cycle_ms,
+            body={field: value for field, value in asdict(study.patient).items() if field not in _IDENTITY},
+            warnings=[asdict(notice) for notice in study.warnings],
+        )
+        if study.source and paths:
+            self.holder.SetAttribute(
+                _DICOM, json.dumps({"paths": [str(Path(each).absolute()) for each in paths], "series": series})
+            )
+
+    @property
+    def is_from_dicom(self) -> bool:
+        return bool(self.holder.GetAttribute(_DICOM))
+
+    @property
+    def dicom(self) -> dict[str, Any]:
+        """The `paths` and `series` from which the study can be read again; empty unless it came from DICOM."""
+        return dict(json.loads(self.holder.GetAttribute(_DICOM) or "{}"))
+
+
+def add_study(study: Study, name: str, paths: Sequence[Path | str] = (), series: str | None = None) -> Any:
+    """The study as a volume, or as a sequence with its browser. Returns the volume node that the views show."""
+    volume = _add_frames(study.pixels, LPS_TO_RAS @ study.geometry.voxel_to_lps, name)
+    Images(volume).describe(study, paths, series)
+    tree = hierarchy()
+    subject = tree.CreateSubjectItem(tree.GetSceneItemID(), study.patient.name or volume.GetName())
+    examination = tree.CreateStudyItem(subject, study.patient.study_date or "Study")
+    for field, attribute in _IDENTITY.items():
+        if value := getattr(study.patient, field):
+            tree.SetItemAttribute(examination if field == "study_date" else subject, attribute, value)
+    file_under(examination, volume)
+    return volume
+
+
+def volume_of(node: Any) -> Any:
+    """The volume node that shows a volume, a volume sequence or a MultiVolume node. It is made where there is none yet."""
+    if node.IsA("vtkMRMLSequenceNode"):
+        if not node.GetNumberOfDataNodes() or not node.GetNthDataNode(0).IsA(VOLUME):
+            raise InputError("This sequence holds no images. Choose the cine.")
+        browser = slicer.modules.sequences.logic().GetFirstBrowserNodeForSequenceNode(node) or _add_browser(node)
+        return browser.GetProxyNode(node)
+    components = node.GetImageData().GetNumberOfScalarComponents() if node.GetImageData() else 0
+    if components <= (1 if node.GetAttribute("MultiVolume.FrameLabels") else _MOST_COLOURS):
+        return node
+    if not (volume := node.GetNodeReference("CardiacMR.sequence")):
+        phases = np.moveaxis(slicer.util.arrayFromVolume(node), -1, 0)
+        volume = _add_frames(phases, matrix_from(node.GetIJKToRASMatrix), f"{node.GetName()} cine")
+        for attribute in _TIME_ATTRIBUTES:
+            Images(volume).holder.SetAttribute(attribute, node.GetAttribute(attribute))
+        volume.SetAndObserveTransformNodeID(node.GetTransformNodeID())
+        file_under(parent_item(node), volume)
+        node.SetNodeReferenceID("CardiacMR.sequence", volume.GetID())
+    return volume
+
+
+def fill_volume(volume: Any, voxels: np.ndarray, grid: np.ndarray) -> Any:
+    wide_integers = voxels.dtype.kind in "iu" and voxels.dtype.itemsize == 8  # Slicer has no such voxel type
+    slicer.util.updateVolumeFromArray(volume, voxels.astype(float) if wide_integers else voxels)
+    volume.SetIJKToRASMatrix(slicer.util.vtkMatrixFromArray(grid))
+    return volume
+
+
+def _add_frames(pixels: np.ndarray, grid: np.ndarray, name: str) -> Any:
+    if len(pixels) == 1:
+        holder = volume = fill_volume(add_node(VOLUME, name), pixels[0], grid)
+    else:
+        holder = add_node("vtkMRMLSequenceNode", name)
+        holder.SetIndexName("phase")
+        holder.SetIndexUnit("")
+        for number, voxels in enumerate(pixels, start=1):
+            holder.SetDataNodeAtValue(fill_volume(slicer.vtkMRMLScalarVolumeNode(), voxels, grid), str(number))
+        volume = volume_of(holder)
+    write_state(holder, left_handed=bool(np.linalg.det(grid) < 0))
+    volume.CreateDefaultDisplayNodes()
+    return volume
+
+
+def _add_browser(sequence: Any) -> Any:
+    browser = add_node("vtkMRMLSequenceBrowserNode", f"{sequence.GetName()} browser")
+    browser.SetAndObserveMasterSequenceNodeID(sequence.GetID())
+    browser.SetSaveChanges(sequence, True)  # frames are then shown without a copy
+    browser.SetPlaybackRateFps(sequence.GetNumberOfDataNodes())
+    return browser
+
+
+def _trigger_times(holder: Any) -> tuple[float, ...] | None:
+    """Slicer's DICOM import also labels frames by other attributes, which are no times in the heartbeat."""
+    kind, labels = (holder.GetAttribute(attribute) or "" for attribute in _TIME_ATTRIBUTES)
+    return credible_times([float(label) for label in labels.split(",")]) if labels and kind.endswith("TriggerTime") else None

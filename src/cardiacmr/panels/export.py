@@ -1,0 +1,70 @@
+"""The Export section: the results folder that the command line writes."""
+
+from pathlib import Path
+from typing import Any
+
+import qt
+import slicer
+
+from cardiacmr.io import EXPORTS
+from cardiacmr.panels.panel import Panel, has_numbers
+from cardiacmr.panels.widgets import label, row
+
+_TITLES = {
+    "nrrd": "Labels (NRRD)",
+    "csv": "Tables (CSV)",
+    "stl": "STL",
+    "vtp": "VTP",
+    "dicom-seg": "DICOM SEG",
+    "dicom-sr": "DICOM SR",
+}
+
+
+class ExportSection:
+    def __init__(self, panel: Panel) -> None:
+        self._panel = panel
+        self._written: tuple[Any, list[Path]] = None, []
+        form = panel.box("Export", needs=has_numbers)
+        self.report, self.anonymous = qt.QCheckBox("Report"), qt.QCheckBox("No identity in the report")
+        self.report.checked = True
+        self.kinds = {kind: qt.QCheckBox(_TITLES[kind]) for kind in EXPORTS}
+        self.export_button = panel.button("Export…", "Always with labels.nii.gz and results.json", self._export)
+        self.open_button = panel.button("Open report", "In the web browser, which also prints it", self._open_report)
+        self.status = label(style="color: gray")
+        boxes = list(self.kinds.values())
+        for widget in (
+            row(self.report, self.anonymous),
+            row(*boxes[::2]),
+            row(*boxes[1::2]),
+            row(self.export_button, self.open_button),
+        ):
+            form.addRow(widget)
+        form.addRow(self.status)
+
+    def update(self, case: Any) -> None:
+        for kind in ("dicom-seg", "dicom-sr"):
+            self.kinds[kind].enabled = bool(case and case.images.is_from_dicom)
+            self.kinds[kind].toolTip = "Needs a study from DICOM. It always carries the patient's identity."
+        analysis, files = self._written
+        current = bool(case and analysis and analysis is case.analysis)
+        self.status.visible, self.status.text = current, f"Wrote {len(files)} files to {files[-1].parent}" if current else ""
+        self.open_button.enabled = current and any(file.name == "report.html" for file in files)
+
+    def _export(self) -> None:
+        if not (chosen := qt.QFileDialog.getExistingDirectory(slicer.util.mainWindow(), "Choose a folder for the results")):
+            return
+        folder, case = Path(chosen), self._panel.case
+        overwrite = (folder / "results.json").exists()
+        if overwrite and not slicer.util.confirmOkCancelDisplay("This folder already holds results. Replace them?"):
+            return
+        kinds = [kind for kind, box in self.kinds.items() if box.checked and box.enabled]
+        choices = {"report": self.report.checked, "anonymous": self.anonymous.checked, "overwrite": overwrite}
+        analysis = case.current()
+
+        def finish(files: list[Path]) -> None:
+            self._written = analysis, files
+
+        self._panel.start("Exporting", lambda: case.prepare_export(folder, kinds, **choices), finish)
+
+    def _open_report(self) -> None:
+        qt.QDesktopServices.openUrl(qt.QUrl.fromLocalFile(str(self._written[1][-1].with_name("report.html"))))

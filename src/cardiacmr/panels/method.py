@@ -1,0 +1,104 @@
+"""The folded Method section, and the Analyse button below it."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+import qt
+
+from cardiacmr.methods import load_method, parameters_of
+from cardiacmr.panels import packages
+from cardiacmr.panels.panel import Panel
+from cardiacmr.panels.widgets import set_items
+
+
+class MethodSection:
+    def __init__(self, panel: Panel, methods: Sequence[str]) -> None:
+        self._panel, self._methods = panel, methods
+        self._forms: dict[str, tuple[Any, dict[str, Any]]] = {}
+        self.fields: dict[str, Any] = {}
+        self.form = panel.box("Method and settings", collapsed=True)
+        self.method = panel.on(qt.QComboBox(), "activated(int)", self._choose)
+        holder = qt.QWidget()
+        self._pages = qt.QVBoxLayout(holder)
+        self._pages.setContentsMargins(0, 0, 0, 0)
+        self.form.addRow("Method:", self.method)
+        self.form.addRow(holder)
+        self.body = {
+            "height_cm": self._body_field("Height:", "height_cm", " cm"),
+            "weight_kg": self._body_field("Weight:", "weight_kg", " kg"),
+        }
+        self.analyse_button = panel.button("Analyse", "Segment and measure. Edited results are kept.", self._analyse)
+        self.analyse_button.styleSheet = "font-weight: bold; padding: 7px"
+        panel.layout.addWidget(self.analyse_button)
+        panel.layout.addWidget(panel.job.widget)
+
+    def update(self, case: Any) -> None:
+        self.analyse_button.enabled = bool(case) and not self._panel.job.running
+        settings = case.settings if case else self._panel.logic.case_class.defaults
+        set_items(self.method, self._methods, self._methods.index(settings["method"]))
+        for name, field in self.body.items():
+            _show(field, "value", settings[name] or 0)
+        try:
+            values = self._values(settings["method"], settings["parameters"].get(settings["method"], {}))
+        except ImportError:  # a scene from another computer: the packages come with the next analysis
+            values = {}
+        if values and settings["method"] not in self._forms:
+            self._forms[settings["method"]] = self._page(values)
+        for method, (page, fields) in self._forms.items():
+            page.visible = method == settings["method"]
+            self.fields = fields if method == settings["method"] else self.fields
+        for name, value in values.items():
+            _show(self.fields[name], *(("checked", value) if isinstance(value, bool) else ("text", str(value))))
+
+    def _values(self, method: str, overrides: dict[str, Any]) -> dict[str, Any]:
+        return asdict(parameters_of(load_method(self._panel.logic.case_class.task, method), overrides))
+
+    def _page(self, values: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+        page, fields = qt.QWidget(), {name: self._field(name, isinstance(value, bool)) for name, value in values.items()}
+        form = qt.QFormLayout(page)
+        form.setContentsMargins(16, 0, 0, 0)
+        for name, field in fields.items():
+            form.addRow(f"{name}:", field)
+        self._pages.addWidget(page)
+        return page, fields
+
+    def _field(self, name: str, is_switch: bool) -> Any:
+        def typed() -> None:
+            if field.modified:
+                field.modified = False
+                self._set(name, field.text.strip().replace(",", "."))
+
+        if is_switch:
+            field = qt.QCheckBox()
+            return self._panel.on(field, "clicked()", lambda: self._set(name, field.checked))
+        field = qt.QLineEdit()
+        return self._panel.on(field, "editingFinished()", typed)
+
+    def _set(self, name: str, value: Any) -> None:
+        case = self._panel.case
+        method, parameters = case.settings["method"], case.settings["parameters"]
+        overrides = parameters.get(method, {})
+        overrides[name] = self._values(method, overrides | {name: value})[name]
+        case.change(parameters=parameters | {method: overrides})
+
+    def _body_field(self, title: str, name: str, unit: str) -> Any:
+        field = qt.QDoubleSpinBox()
+        field.maximum, field.decimals, field.suffix, field.keyboardTracking = 400, 1, unit, False
+        field.specialValueText = "from the headers"
+        self.form.addRow(title, field)
+        return self._panel.on(field, "valueChanged(double)", lambda: self._panel.case.change(**{name: field.value or None}))
+
+    def _choose(self) -> None:
+        packages.install()
+        self._panel.case.change(method=self._methods[self.method.currentIndex])
+
+    def _analyse(self) -> None:
+        case = self._panel.case
+        self._panel.start_on_case("Analysing", case.prepare, case.adopt)
+
+
+def _show(field: Any, name: str, value: Any) -> None:
+    """Without undoing what the reader is typing: the panel is updated at every frame of a playing cine."""
+    if getattr(field, name) != value and not (name == "text" and field.modified):
+        setattr(field, name, value)

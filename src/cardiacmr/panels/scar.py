@@ -1,0 +1,146 @@
+"""The panel of CardiacScarQuant."""
+
+from typing import Any
+
+import numpy as np
+import qt
+
+from cardiacmr.measure.table import shown
+from cardiacmr.mrml import views
+from cardiacmr.mrml.case import INSERTIONS, REMOTE
+from cardiacmr.mrml.logic import ScarLogic
+from cardiacmr.mrml.segments import EPI, SCAR
+from cardiacmr.options import SCAR_METHODS
+from cardiacmr.panels.correction import CorrectionSection, open_editor
+from cardiacmr.panels.export import ExportSection
+from cardiacmr.panels.marks import INSERTIONS_TIP, Marks
+from cardiacmr.panels.method import MethodSection
+from cardiacmr.panels.panel import Panel
+from cardiacmr.panels.pictures import histogram_svg
+from cardiacmr.panels.results import ResultsSection
+from cardiacmr.panels.study import StudySection
+from cardiacmr.panels.widgets import fill_table, label, node_selector, row, show_picture, table
+from cardiacmr.phantom import lge_phantom
+from cardiacmr.report.conventions import scope_of
+
+_STEPS = 500
+
+
+class ScarPanel(Panel):
+    def __init__(self, layout: Any, logic: ScarLogic) -> None:
+        super().__init__(layout, logic)
+        self.study = StudySection(self, lambda: lge_phantom(mvo=True))
+        self.myocardium = Myocardium(self, self.study.form)
+        self.remote = Marks(
+            self, self.study.form, REMOTE, "Optional, before Analyse: click in healthy muscle; right-click to end"
+        )
+        self.method = MethodSection(self, SCAR_METHODS)
+        self.correction = CorrectionSection(self, SCAR)
+        self.threshold = Threshold(self, self.correction.form)
+        self.insertions = Marks(self, self.correction.form, INSERTIONS, INSERTIONS_TIP)
+        self.correction.finish()
+        self.results = ResultsSection(self)
+        self.methods = Methods(self, self.results)
+        self.export = ExportSection(self)
+        self.sections = [self.study, self.myocardium, self.remote, self.method, self.correction, self.threshold, self.insertions]
+        self.sections += [self.results, self.methods, self.export]
+        self.open()
+
+
+class Myocardium:
+    def __init__(self, panel: Panel, form: Any) -> None:
+        self._panel = panel
+        self.selector = node_selector("vtkMRMLSegmentationNode", "Found by the network")
+        self.selector.toolTip = "A ring of muscle, or a cavity with the muscle or the epicardium around it"
+        panel.on(self.selector, "nodeActivated(vtkMRMLNode*)", lambda: panel.case.set_myocardium(self.selector.currentNode()))
+        self.draw_button = panel.button("Draw", "Draw the contours yourself, in the Segment Editor", self._draw)
+        form.addRow("Myocardium:", row(self.selector, self.draw_button))
+
+    def update(self, case: Any) -> None:
+        self.selector.enabled = self.draw_button.enabled = bool(case)
+        self.selector.setCurrentNode(case.myocardium if case else None)
+
+    def _draw(self) -> None:
+        case = self._panel.case
+        open_editor(case, case.myocardium or case.new_myocardium(), EPI)
+
+
+class Threshold:
+    """A slider under the histogram of the myocardium. It starts at the method's threshold, if that has one."""
+
+    def __init__(self, panel: Panel, form: Any) -> None:
+        self._panel, self._shown, self._range = panel, None, (0.0, 1.0)
+        self.histogram, self.slider, self.level = qt.QLabel(), qt.QSlider(qt.Qt.Horizontal), qt.QDoubleSpinBox()
+        self.histogram.scaledContents, self.slider.maximum, self.level.keyboardTracking = True, _STEPS, False
+        self.slider.toolTip = "All muscle at or above this grey level becomes scar, with no rule to reject any"
+        self._timer = panel.on(qt.QTimer(), "timeout()", self._apply_slider)
+        self._timer.setSingleShot(True)
+        self.slider.connect("actionTriggered(int)", lambda: self._timer.active or self._timer.start(0))
+        panel.on(self.level, "valueChanged(double)", lambda: panel.case.set_threshold(self.level.value))
+        form.addRow(self.histogram)
+        form.addRow(self.slider)
+        form.addRow("Threshold:", self.level)
+        show_picture(self.histogram, None)
+
+    def update(self, case: Any) -> None:
+        analysis = case.analysis if case else None
+        self.slider.enabled = self.level.enabled = bool(analysis)
+        if analysis is self._shown:
+            return
+        self._shown, threshold, picture = analysis, np.nan, None
+        if analysis:
+            edges, muscle, scar = case.histogram()
+            self._range = float(edges[0]), float(edges[-1])
+            threshold = analysis.segmentation.parameters.get("threshold", np.nan)
+            picture = histogram_svg(edges, muscle, scar, threshold)
+        show_picture(self.histogram, picture)
+        low, high = self._range
+        self.level.decimals = max(0, 3 - int(np.floor(np.log10(high - low))))
+        self.level.minimum, self.level.maximum = float(np.fmin(low, threshold)), float(np.fmax(high, threshold))
+        self.level.singleStep, self.level.specialValueText = (high - low) / 100, "none" if np.isnan(threshold) else ""
+        self.level.value = low if np.isnan(threshold) else float(threshold)
+        if not self._timer.active:
+            self.slider.value = _STEPS if np.isnan(threshold) else round(np.interp(threshold, self._range, (0, _STEPS)))
+
+    def _apply_slider(self) -> None:
+        self._panel.case.set_threshold(float(np.interp(self.slider.value, (0, _STEPS), self._range)))
+
+
+class Methods:
+    """The Bayes probability map, and the table of all methods."""
+
+    def __init__(self, panel: Panel, results: ResultsSection) -> None:
+        self._panel = panel
+        self._rows: list[list[str]] | None = None
+        self.scope, self.table, self.notes = label(style="color: gray"), table(), label(style="color: gray")
+        self.overlay_button = panel.button(
+            "Probability map", "Over the images; the bayes method gives one", self._overlay, checkable=True
+        )
+        self.compare_button = panel.button("Compare methods", "Run every method on this myocardium", self._compare)
+        for widget in (self.scope, row(self.overlay_button, self.compare_button, results.chart_button), self.table, self.notes):
+            results.form.addRow(widget)
+
+    def update(self, case: Any) -> None:
+        self.scope.text = scope_of(case.analysis.results) if case and case.analysis else ""
+        probability = case.result.probability if case and case.result else None
+        self.overlay_button.enabled, self.overlay_button.checked = bool(probability), views.is_overlaid(probability)
+        node = case.outputs["methods"] if case else None
+        columns = node.GetNumberOfColumns() - 1 if node else 0
+        rows = [[node.GetCellText(line, n) for n in range(columns + 1)] for line in range(node.GetNumberOfRows())] if node else []
+        if rows != self._rows:
+            self._rows = rows
+            cells = [[method, *(shown(_number(text), 1) for text in numbers)] for method, *numbers, _ in rows]
+            fill_table(self.table, [node.GetColumnName(n) for n in range(columns)] if node else [], cells)
+            self.notes.text = "\n".join(f"{method}: {note}" for method, *_, note in rows if note)
+            self.notes.visible = bool(self.notes.text)
+
+    def _overlay(self) -> None:
+        views.overlay(self._panel.case.result.probability if self.overlay_button.checked else None)
+
+    def _compare(self) -> None:
+        case = self._panel.case
+        self._panel.start_on_case("Comparing", case.prepare_comparison, case.adopt_comparison)
+
+
+def _number(text: str) -> float | None:
+    return None if np.isnan(value := float(text or "nan")) else value

@@ -1,0 +1,82 @@
+"""Small builders that keep the sections short."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import ctk
+import qt
+import slicer
+
+
+def fold(parent_layout: Any, title: str, *, collapsed: bool = False) -> tuple[Any, Any]:
+    """A collapsible box, and the form layout in it."""
+    box = ctk.ctkCollapsibleButton()
+    box.text, box.collapsed = title, collapsed
+    parent_layout.addWidget(box)
+    return box, qt.QFormLayout(box)
+
+
+def row(*widgets: Any) -> Any:
+    holder = qt.QWidget()
+    layout = qt.QHBoxLayout(holder)
+    layout.setContentsMargins(0, 0, 0, 0)
+    for widget in widgets:
+        layout.addWidget(widget)
+    return holder
+
+
+def label(text: str = "", style: str = "") -> Any:
+    """Plain text, so that nothing from a header or a file name is taken for markup."""
+    widget = qt.QLabel(text)
+    widget.textFormat, widget.wordWrap, widget.styleSheet = qt.Qt.PlainText, True, style
+    return widget
+
+
+def node_selector(class_name: str, none: str) -> Any:
+    selector = slicer.qMRMLNodeComboBox()
+    selector.nodeTypes = [class_name]
+    selector.noneEnabled, selector.noneDisplay = True, none
+    selector.addEnabled = selector.removeEnabled = False
+    selector.setMRMLScene(slicer.mrmlScene)
+    return selector
+
+
+def set_items(combo: Any, texts: Sequence[str], current: int) -> None:
+    if [combo.itemText(n) for n in range(combo.count)] != list(texts):
+        combo.clear()
+        combo.addItems(list(texts))
+    combo.currentIndex = current
+
+
+def show_picture(widget: Any, encoded: bytes | None) -> None:
+    """A PNG or SVG, drawn at twice the size that it takes up, on a label."""
+    pixmap = qt.QPixmap()
+    if encoded:
+        pixmap.loadFromData(qt.QByteArray(encoded))
+        pixmap.setDevicePixelRatio(2)
+    widget.setPixmap(pixmap)
+    widget.alignment, widget.visible = qt.Qt.AlignCenter, bool(encoded)
+
+
+def table() -> Any:
+    widget = qt.QTableWidget()
+    widget.editTriggers = qt.QAbstractItemView.NoEditTriggers
+    widget.verticalScrollBarPolicy = widget.horizontalScrollBarPolicy = qt.Qt.ScrollBarAlwaysOff
+    widget.alternatingRowColors, widget.showGrid = True, False
+    widget.verticalHeader().visible = False
+    widget.verticalHeader().defaultSectionSize = widget.fontMetrics().height() + 6
+    return widget
+
+
+def fill_table(widget: Any, headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    """The table grows to show every row. All columns but the first hold numbers."""
+    widget.visible, widget.rowCount, widget.columnCount = bool(rows), len(rows), len(headings)
+    widget.setHorizontalHeaderLabels(list(headings))
+    header = widget.horizontalHeader()
+    for column in range(len(headings)):
+        header.setSectionResizeMode(column, qt.QHeaderView.ResizeToContents if column else qt.QHeaderView.Stretch)
+        for number, cells in enumerate(rows):
+            item = qt.QTableWidgetItem(cells[column])
+            item.setTextAlignment((qt.Qt.AlignRight if column else qt.Qt.AlignLeft) | qt.Qt.AlignVCenter)
+            widget.setItem(number, column, item)
+    widget.setFixedHeight(header.sizeHint.height() + widget.verticalHeader().length() + 4)
