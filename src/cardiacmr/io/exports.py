@@ -54,6 +54,7 @@ def write_exports(analysis: Analysis, folder: Path, kinds: Sequence[str]) -> Non
 
 def _write_tables(results: Results, folder: Path) -> None:
     rows = [[row.key, row.name, row.value, row.unit, row.indexed, row.indexed_unit] for row in rows_of(results)]
+    rows = [[cell.replace("²", "2") if isinstance(cell, str) else cell for cell in row] for row in rows]  # ASCII suits any reader
     write_csv(folder / "measurements.csv", [["key", "measurement", "value", "unit", "indexed_value", "indexed_unit"], *rows])
     notices = [[notice[key] for key in ("code", "slice", "phase", "text")] for notice in results["warnings"]]
     write_csv(folder / "warnings.csv", [["code", "slice", "phase", "text"], *notices])

@@ -45,7 +45,7 @@ def _read(path: Path, study: Study, label_map: Mapping[int, int] | None) -> np.n
         )
     if "Segment0_ID" in volume.fields:
         try:
-            return flatten_segmentation(volume, study.pixels.shape[1:], label_map)[None]
+            return flatten_segmentation(volume, study, label_map)[None]
         except InputError:
             raise
         except (ValueError, IndexError) as error:

@@ -11,7 +11,7 @@ from cardiacmr.io import limits
 from cardiacmr.io.files import damaged, printable
 from cardiacmr.io.terminology import SEGMENTS
 from cardiacmr.io.volume import Volume, credible_times, geometry_of
-from cardiacmr.study import Geometry, Label
+from cardiacmr.study import Geometry, Label, Study
 
 _MILLIMETRES = {"m": 1000.0, "cm": 10.0, "um": 0.001, "microns": 0.001}
 _MILLISECONDS = {"ms": 1.0, "s": 1000.0}
@@ -94,8 +94,8 @@ def write_segmentation(path: Path, labels: np.ndarray, geometry: Geometry) -> No
     path.write_bytes("\n".join([*lines, "", ""]).encode() + gzip.compress(labels.tobytes(), 1, mtime=0))
 
 
-def flatten_segmentation(volume: Volume, shape: tuple[int, ...], label_map: Mapping[int, int] | None) -> np.ndarray:
-    """A .seg.nrrd file's layers as one phase of labels. Slicer renumbers segments and may crop the grid, so go by name."""
+def flatten_segmentation(volume: Volume, study: Study, label_map: Mapping[int, int] | None) -> np.ndarray:
+    """A .seg.nrrd file's layers as one phase of labels. Slicer renumbers segments and may crop the grid, so go by name and place."""
     known = {key.lower(): segment.label for segment in SEGMENTS.values() for key in (segment.id, segment.name)}
     fields, masks = volume.fields, []
     for prefix in (key.removesuffix("ID") for key in fields if re.fullmatch(r"Segment\d+_ID", key)):
@@ -108,11 +108,14 @@ def flatten_segmentation(volume: Volume, shape: tuple[int, ...], label_map: Mapp
                 f"The segment '{printable(name)}' (value {value}) is unknown. Name it one of {names}, or use --label-map."
             )
         masks.append((label or 0, mask))
+    shape = study.pixels.shape[1:]
     labels = np.zeros(shape, np.uint8)
-    offset = np.array(fields.get("Segmentation_ReferenceImageExtentOffset", "0 0 0").split(), int)[::-1]
+    placing = np.linalg.inv(study.geometry.voxel_to_lps) @ volume.geometry.voxel_to_lps
+    offset = placing[2::-1, 3].round().astype(int)
+    on_grid = np.allclose(placing[:3], np.c_[np.eye(3), offset[::-1]], atol=0.01)
     for label, mask in sorted((pair for pair in masks if pair[0]), key=lambda pair: pair[0] % Label.RV):  # scar over muscle
         voxels = np.argwhere(mask) + offset
-        if ((voxels < 0) | (voxels >= shape)).any():
-            raise InputError("The segmentation does not fit the image: it reaches outside it. Draw it on this study.")
+        if not on_grid or ((voxels < 0) | (voxels >= shape)).any():
+            raise InputError("The segmentation does not fit the image: it is on another voxel grid. Draw it on this study.")
         labels[tuple(voxels.T)] = label
     return labels

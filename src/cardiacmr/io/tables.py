@@ -9,7 +9,7 @@ from cardiacmr.io.staging import staged
 
 
 def write_csv(path: Path | str, rows: Iterable[Mapping[str, Any]] | Iterable[Sequence[Any]]) -> None:
-    """Write a table that spreadsheets open as it is, and that replaces an earlier one only when it is whole.
+    """Write a UTF-8 table, which replaces an earlier one only when it is whole.
 
     Rows are mappings, whose keys become the header in order of first use, or sequences, of which the first is the header.
     `None` is an empty cell. Text that a spreadsheet would run as a formula gets a leading apostrophe.

@@ -42,10 +42,10 @@ class Series:
 
 def describe(stacks: Sequence[Stack]) -> dict[Stack, Series]:
     best = {task: _best(stacks, task) for task in _WANTED}
-    totals, seen = Counter(stack.numbers[0] for stack in stacks), Counter[int]()
+    totals, seen = Counter(stack.number for stack in stacks), Counter[int]()
     described = {}
     for stack in stacks:
-        number = stack.numbers[0]
+        number = stack.number
         seen[number] += 1
         described[stack] = Series(
             key=f"{number}.{seen[number]}" if totals[number] > 1 else str(number),
@@ -87,6 +87,7 @@ def _best(stacks: Sequence[Stack], task: Task) -> list[Stack]:
         lambda stack: stack.span_mm > 0.6 * max(other.span_mm for other in found),
         lambda stack: len(stack.slices) > FEWEST_SLICES,
         lambda stack: not any(_twins(stack, other) and other.psir > stack.psir for other in found),
+        lambda stack: task == "cine" and not stack.first.text("ImageType").startswith("DERIVED"),  # the scanner's own analysis
     ]
     for preferred in preferences:
         found = list(filter(preferred, found)) or found

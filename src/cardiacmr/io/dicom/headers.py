@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from io import BytesIO
 from typing import BinaryIO
 
 import numpy as np
@@ -24,6 +25,7 @@ PARSE_ERRORS = (
 )
 _MR_CLASSES = {uid.MRImageStorage, uid.EnhancedMRImageStorage, uid.LegacyConvertedEnhancedMRImageStorage}
 _PREAMBLE = 128
+_SMALL_FILE_BYTES = 2**19
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +77,7 @@ class Frame:
         date, time = stamp[:8] or self.text("AcquisitionDate"), stamp[8:] or self.text("AcquisitionTime", "SeriesTime")
         return 86_400 * (int(date) if date.isdecimal() else 0) + seconds_of(time)
 
-    @property
+    @cached_property
     def recency(self) -> tuple[float, ...]:
         """Sorts later acquisitions after earlier ones."""
         series, acquisition, instance = (self.number(f"{level}Number") or 0 for level in ("Series", "Acquisition", "Instance"))
@@ -110,7 +112,17 @@ def read_frames(files: Sequence[File], opener: Opener) -> list[Frame]:
                 except PARSE_ERRORS as error:
                     raise damaged(file.name) from error
             limits.check_count(len(frames))
-    return frames
+    placed = [frame for frame in frames if _is_placed(frame.tags)]
+    if len(placed) < len(frames):
+        series = {frame.text("SeriesInstanceUID") for frame in placed}
+        for frame in frames:
+            if (
+                frame.text("SOPClassUID") in _MR_CLASSES
+                and frame.text("SeriesInstanceUID") in series
+                and not _is_placed(frame.tags)
+            ):
+                raise damaged(frame.file.name, "lacks the position, orientation or size that the rest of its series has")
+    return placed
 
 
 def _frames_in(file: File, stream: BinaryIO) -> list[Frame]:
@@ -121,6 +133,9 @@ def _frames_in(file: File, stream: BinaryIO) -> list[Frame]:
             raise EOFError
         return []
     stream.seek(0)
+    if not file.member and len(data := stream.read(_SMALL_FILE_BYTES)) < _SMALL_FILE_BYTES:
+        stream = BytesIO(data)  # pydicom asks for the position at every element, which on a file is a system call
+    stream.seek(0)
     dataset = dcmread(stream, stop_before_pixels=True, force=True)
     shared, offset, syntax = tags_of(dataset), stream.tell(), syntax_of(dataset)
     kind = shared.get("SOPClassUID") or dataset.file_meta.get("MediaStorageSOPClassUID")
@@ -129,10 +144,9 @@ def _frames_in(file: File, stream: BinaryIO) -> list[Frame]:
         if kind in _MR_CLASSES or not kind or ("Modality" not in shared and kind != uid.MediaStorageDirectoryStorage):
             raise EOFError
         return []
-    if shared.get("Modality", "MR") not in {"MR", "OT"} or shared.get("SamplesPerPixel", (1,)) != (1,):
+    if kind not in _MR_CLASSES and shared.get("Modality", "MR") not in {"MR", "OT"}:
         return []
-    images = _frame_tags(dataset, shared)
-    return [Frame(file, index, syntax, offset, tags) for index, tags in enumerate(images) if _is_placed(tags)]
+    return [Frame(file, index, syntax, offset, tags) for index, tags in enumerate(_frame_tags(dataset, shared))]
 
 
 def _whole(stream: BinaryIO) -> FileDataset:
@@ -160,7 +174,7 @@ def _frame_tags(dataset: FileDataset, shared: Tags) -> list[Tags]:
 
 def _is_placed(tags: Tags) -> bool:
     lengths = {"ImageOrientationPatient": 6, "ImagePositionPatient": 3, "PixelSpacing": 2, "Rows": 1, "Columns": 1}
-    if any(len(tags.get(keyword, ())) != length for keyword, length in lengths.items()):
+    if any(len(tags.get(keyword, ())) != length for keyword, length in lengths.items()) or tags.get("SamplesPerPixel") == (3,):
         return False
     a, b, c, d, e, f = tags["ImageOrientationPatient"]
     deviations = a * a + b * b + c * c - 1, d * d + e * e + f * f - 1, a * d + b * e + c * f

@@ -55,11 +55,11 @@ def component_of(frame: Frame) -> Component:
     return "imaginary" if words & {"I", "IMAGINARY"} else "magnitude"
 
 
-def psir_of(frame: Frame, *, beside_magnitude: bool) -> Psir:
-    """Some scanners type a PSIR series as phase. True phase images share their series with magnitude ones."""
+def psir_of(frame: Frame, *, alone: bool) -> Psir:
+    """Some scanners type a PSIR series as phase. True phase images share their series with another component."""
     component, name = component_of(frame), name_of(frame)
     named = _PSIR.search(name) and not _MAGNITUDE.search(name)
-    if component == "real" or (component == "phase" and named and not beside_magnitude):
+    if component == "real" or (component == "phase" and named and alone):
         return Psir.TYPED
     return Psir.NAMED if named and component == "magnitude" else Psir.NONE
 
@@ -79,7 +79,7 @@ def kind_of(frames: Sequence[Frame], psir: Psir) -> Kind:
         return "other"
     if phases > _MOST_REPEATS:
         return "other" if psir is Psir.TYPED or inverted or max(map(max, triggers)) > _LONGEST_BEAT_MS else "cine"
-    if not _CINE.search(name) and (_DARK_BLOOD.search(name) or "SE" in sequence):
+    if not (_CINE.search(name) or _LGE.search(name)) and (_DARK_BLOOD.search(name) or "SE" in sequence):
         return "other"
     if inverted or (_LGE.search(name) and not _CINE.search(name)):
         return "lge"

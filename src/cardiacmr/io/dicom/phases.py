@@ -37,25 +37,38 @@ def arrange(places: Sequence[Sequence[Frame]], *, moving: bool) -> Phases:
         runs.append(_latest_run(place) if moving else [max(place, key=lambda frame: frame.recency)])
         if len(runs[-1]) < len(place):
             notices.append(Notice("slice_repeated", "This slice was acquired more than once. The later one was kept.", index))
-    counts = Counter(map(len, runs))
-    count = max(counts, key=lambda count: (counts[count], count))
-    if set(counts) == {1}:
+    most = max(map(len, runs))
+    if most == 1:
         return Phases(runs, None, None, notices)
-    whole = [run for run in runs if len(run) == count]
-    if count == 1 or not all(map(_is_timed, runs)):
+    whole = _models(runs)
+    if len(whole[0]) == 1 or not all(map(_is_timed, runs)):
         for index, run in enumerate(runs):
-            if len(run) != max(counts):
-                raise _missing(index, run, max(counts))
+            if len(run) != most:
+                raise _missing(index, run, most)
         notices.append(Notice("no_timing", "The images have no trigger times, so phases follow the order of acquisition."))
         return Phases(runs, None, None, notices)
     times = np.median([_times(run) for run in whole], axis=0)
     beats = [run[0].beat_ms for run in whole]
     beat = float(np.median([beat for beat in beats if beat])) if any(beats) else None
-    notices += _match(runs, times, beat)
-    if count > 4 and np.diff(times).max() > 1.6 * np.median(np.diff(times)):
+    notices += _match(runs, whole, times, beat)
+    if _holes(whole[0]):
         text = "The phases are unevenly spaced: images may be missing in every slice, and end systole or diastole with them."
         notices.append(Notice("phases_uneven", text))
     return Phases(runs, tuple(times.tolist()), beat, notices)
+
+
+def _holes(run: Sequence[Frame]) -> tuple[int, ...]:
+    """The phases after which an image seems to be missing."""
+    steps = np.diff(_times(run))
+    return tuple(np.flatnonzero(steps > 1.6 * np.median(steps)).tolist()) if len(run) > 4 else ()
+
+
+def _models(runs: Sequence[list[Frame]]) -> list[list[Frame]]:
+    """The slices whose phases become the stack's: those with the commonest number, of those without holes if there are any."""
+    patterns = [(len(run), _holes(run)) for run in runs]
+    counts = Counter(patterns)
+    best = max(counts, key=lambda pattern: (not pattern[1], counts[pattern], pattern))
+    return [run for run, pattern in zip(runs, patterns, strict=True) if pattern == best]
 
 
 def _without_copies(place: Sequence[Frame]) -> list[Frame]:
@@ -109,14 +122,14 @@ def _overlap(a: Sequence[Frame], b: Sequence[Frame]) -> bool:
     return bool(_times(a).min() <= _times(b).max() and _times(b).min() <= _times(a).max())
 
 
-def _match(runs: list[list[Frame]], times: np.ndarray, beat: float | None) -> list[Notice]:
-    """Give each slice that has another number of phases its images nearest in time to the stack's phases."""
+def _match(runs: list[list[Frame]], models: list[list[Frame]], times: np.ndarray, beat: float | None) -> list[Notice]:
+    """Give each slice but the models its images nearest in time to the stack's phases."""
     step = np.median(np.diff(times))
     cycle = max(beat or 0, times[-1] - times[0] + step)
     early = times - times[0] < _LATE * cycle
     notices, total = [], np.zeros(len(times))
     for index, run in enumerate(runs):
-        if len(run) == len(times):
+        if run in models:
             continue
         own = _times(run)
         own_step = np.median(np.diff(own)) if len(run) > 1 else step
@@ -128,9 +141,7 @@ def _match(runs: list[list[Frame]], times: np.ndarray, beat: float | None) -> li
         total += distance * early
         if (distance > np.where(early, _FARTHEST, _FARTHEST_LATE)).any() or total.max() > _FARTHEST_ON_AVERAGE * len(runs):
             raise _missing(index, run, len(times))
-        text = (
-            f"This slice has {len(run)} images where the stack has {len(times)}. Those nearest in time stand in for missing ones."
-        )
+        text = f"This slice's {len(run)} images do not match the stack's {len(times)} phases. Those nearest in time were used."
         notices.append(Notice("phases_matched", text, index))
         runs[index] = [run[nearest] for nearest in apart.argmin(axis=1)]
     return notices

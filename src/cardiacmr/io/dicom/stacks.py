@@ -42,6 +42,11 @@ class Stack:
     def span_mm(self) -> float:
         return float(np.ptp(self.depths))
 
+    @property
+    def number(self) -> int:
+        """The number of the largest series, or of the earliest among equals."""
+        return int(self.first.number("SeriesNumber") or 0)
+
     @cached_property
     def numbers(self) -> list[int]:
         """The series numbers, ascending."""
@@ -58,7 +63,7 @@ class Stack:
 def find_stacks(frames: Sequence[Frame]) -> list[Stack]:
     """Join series of one name first, so that a series per slice is a whole stack before it meets its rivals."""
     stacks = _join(_join(_pieces(frames), by_name=True), by_name=False)
-    return sorted(stacks, key=lambda stack: (stack.numbers, stack.psir, component_of(stack.first), stack.first.recency))
+    return sorted(stacks, key=lambda stack: (stack.number, stack.psir, component_of(stack.first), stack.first.recency))
 
 
 def _pieces(frames: Sequence[Frame]) -> list[Stack]:
@@ -74,7 +79,7 @@ def _pieces(frames: Sequence[Frame]) -> list[Stack]:
     pieces = []
     for (series, name, _), parts in groups.items():
         for part in parts:
-            psir = psir_of(part[0], beside_magnitude=(series, name, "magnitude") in groups)
+            psir = psir_of(part[0], alone=not any((series, name, other) in groups for other in ("magnitude", "real")))
             pieces.append(Stack(tuple(part), kind_of(part, psir), psir))
     return pieces
 
@@ -92,7 +97,11 @@ def _join(pieces: Sequence[Stack], *, by_name: bool) -> list[Stack]:
 
 def _alike(stack: Stack, piece: Stack, by_name: bool) -> bool:
     a, b = stack.first, piece.first
-    if (stack.kind, stack.psir, component_of(a)) != (piece.kind, piece.psir, component_of(b)) or not stack.is_parallel(b):
+    named_alike = re.sub(r"[\d.+-]", "", name_of(a)) == re.sub(r"[\d.+-]", "", name_of(b))
+    remnant = named_alike and not by_name and (stack.kind, piece.kind, len(piece.frames)) == ("cine", "unknown", 1)
+    if stack.kind != piece.kind and not remnant:  # a cine slice that has lost all images but one must be missed
+        return False
+    if (stack.psir, component_of(a)) != (piece.psir, component_of(b)) or not stack.is_parallel(b):
         return False
     together = (
         a.text("StudyDate") == b.text("StudyDate") and abs(np.subtract(*(seconds_of(f.text("StudyTime")) for f in (a, b)))) < 60
@@ -100,14 +109,16 @@ def _alike(stack: Stack, piece: Stack, by_name: bool) -> bool:
     if a.text("StudyInstanceUID") != b.text("StudyInstanceUID") and not together:
         return False
     if by_name:
-        return re.sub(r"[\d.+-]", "", name_of(a)) == re.sub(r"[\d.+-]", "", name_of(b))
-    return a.shape == b.shape and np.allclose(a.plane[:3, :2], b.plane[:3, :2], atol=0.02)
+        return named_alike
+    return stack.kind != "other" and a.shape == b.shape and np.allclose(a.plane[:3, :2], b.plane[:3, :2], atol=0.02)
 
 
 def _fits(stack: Stack, piece: Stack, by_name: bool) -> bool:
     """Whether the piece continues the stack or repeats a few of its slices, and is not a stack in its own right."""
     if len(stack.slices) < FEWEST_SLICES or (by_name and len(piece.slices) == 1):
         return True
+    if by_name and piece.kind == "cine" and len(piece.frames) == len(piece.slices):  # a series per phase
+        return piece.slices[0][0].trigger_ms not in {frame.trigger_ms for frame in stack.slices[0]}
     depths, step = stack.depths_of([place[0] for place in piece.slices]), np.median(np.diff(stack.depths))
     offsets = np.abs(depths[:, None] - stack.depths).min(axis=1) / step
     repeated = np.count_nonzero(offsets < _OFF_LATTICE)

@@ -1,0 +1,105 @@
+"""A results folder is replaced whole or not at all."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import nibabel
+import numpy as np
+import pytest
+
+from cardiacmr.errors import InputError
+from cardiacmr.io import EXPORTS, write_analysis
+
+from .rewriting import save
+
+
+def contents(folder):
+    return {path.name: path.is_file() and path.read_bytes() for path in folder.iterdir()}
+
+
+def test_the_folder_holds_labels_masks_results_and_extra_files(scar_analysis, tmp_path):
+    paths = write_analysis(scar_analysis, tmp_path / "new/out", extra_files={"report.html": b"<p>"})
+    names = ["grey_zone.nii.gz", "labels.nii.gz", "report.html", "scar_probability.nii.gz", "results.json"]
+    assert [path.name for path in paths] == names
+    assert json.loads(paths[-1].read_text()) == scar_analysis.results
+    assert np.array_equal(nibabel.load(paths[1]).get_fdata().T, scar_analysis.segmentation.labels[0])
+    np.testing.assert_allclose(nibabel.load(paths[3]).get_fdata().T, scar_analysis.segmentation.scar_probability[0], atol=1e-6)
+
+
+@pytest.mark.parametrize("name", ["results.json", "labels.nii.gz"])
+def test_nothing_is_replaced_without_overwrite(scar_analysis, name, tmp_path):
+    (tmp_path / name).write_bytes(b"mine")
+    with pytest.raises(InputError, match="--overwrite"):
+        write_analysis(scar_analysis, tmp_path)
+    assert contents(tmp_path) == {name: b"mine"}
+
+
+def test_overwrite_removes_the_earlier_run_and_nothing_else(scar_analysis, cine_analysis, tmp_path):
+    write_analysis(scar_analysis, tmp_path, exports=["csv", "nrrd"], extra_files={"report.html": b"old"})
+    for name in ("notes.txt", "volumes.csv"):
+        (tmp_path / name).write_bytes(b"mine")
+    write_analysis(cine_analysis, tmp_path, overwrite=True)
+    visible = {name for name in contents(tmp_path) if not name.startswith(".")}
+    assert visible == {"labels.nii.gz", "papillary.nii.gz", "results.json", "notes.txt", "volumes.csv"}
+
+
+def test_a_record_that_names_files_elsewhere_removes_nothing(scar_analysis, tmp_path):
+    (tmp_path / "mine").write_bytes(b"mine")
+    write_analysis(scar_analysis, tmp_path / "out")
+    (tmp_path / "out/.cardiacmr-files.json").write_text(json.dumps({"format_version": 1, "files": ["../mine"]}))
+    write_analysis(scar_analysis, tmp_path / "out", overwrite=True)
+    assert (tmp_path / "mine").exists()
+
+
+@pytest.mark.parametrize("kind", EXPORTS)
+def test_a_full_disk_leaves_earlier_results_whole(scar_analysis, kind, tmp_path):
+    resource = pytest.importorskip("resource")
+    paths = write_analysis(scar_analysis, tmp_path, exports=[kind])
+    before, limit = contents(tmp_path), resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (max(path.stat().st_size for path in paths) - 200, limit[1]))
+    try:
+        with pytest.raises(InputError, match="could not be written"):
+            write_analysis(scar_analysis, tmp_path, exports=[kind], overwrite=True)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limit)
+    assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize("moves", range(1, 10))
+def test_an_interrupt_after_any_move_leaves_earlier_results_whole(scar_analysis, cine_analysis, moves, tmp_path, monkeypatch):
+    write_analysis(scar_analysis, tmp_path)
+    before, replace, done = contents(tmp_path), Path.replace, []
+
+    def interrupted(source, target):
+        done.append(replace(source, target))
+        if len(done) == moves:
+            assert moves == 9 or not (tmp_path / "results.json").exists()
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(Path, "replace", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        write_analysis(cine_analysis, tmp_path, overwrite=True)
+    assert contents(tmp_path) == before
+
+
+def test_what_a_killed_run_left_is_cleared_by_the_next(scar_analysis, tmp_path):
+    write_analysis(scar_analysis, tmp_path)
+    before = contents(tmp_path)
+    (tmp_path / "results.json").unlink()
+    (tmp_path / ".cardiacmr-unfinished-x/new").mkdir(parents=True)
+    write_analysis(scar_analysis, tmp_path)
+    assert contents(tmp_path) == before
+
+
+def test_reading_dicom_and_writing_labels_import_no_heavy_library(lge, tmp_path):
+    save(lge.images(), tmp_path)
+    script = """
+import sys
+from cardiacmr import io
+study = io.read_study(sys.argv[1], task="scar")
+io.write_labels(sys.argv[1] + "/labels.nii.gz", study.pixels > 0, study)
+print(sorted({"scipy", "nibabel", "SimpleITK", "vtkmodules", "highdicom", "matplotlib"} & set(sys.modules)))
+"""
+    assert subprocess.run([sys.executable, "-c", script, tmp_path], capture_output=True, text=True, check=True).stdout == "[]\n"
