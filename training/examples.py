@@ -14,17 +14,22 @@ RUN = 5  # neighbouring slices in one example
 ASTRAY_MM = 70.0  # the shift of the few windows that are to miss the heart
 
 
-def _run_of_slices(count: int, random: np.random.Generator) -> np.ndarray:
-    """Neighbouring slices in either order. The ends of the stack, where most errors lie, are drawn most often."""
+def _run_of_slices(stack: Stack, random: np.random.Generator) -> np.ndarray:
+    """Neighbouring slices in either order. The ends of the stack, where most errors lie, are drawn most often.
+
+    Clinical stacks reach further past the ventricle than the public ones, so an end slice without it may repeat.
+    """
+    count = len(stack.images)
     step = 2 if count >= 14 and random.random() < 0.8 else 1
     last = max(count - (RUN - 1) * step - 1, 0)
-    first = np.clip(random.integers(-2, last + 3), 0, last)
-    return np.minimum(first + step * np.arange(RUN), count - 1)[:: random.choice([-1, 1])].copy()
+    before, after = (0 if (stack.labels[end] == MUSCLE).any() else RUN - 2 for end in (0, -1))
+    first = np.clip(random.integers(-2 - before, last + 3 + after), -before, last + after)
+    return np.clip(first + step * np.arange(RUN), 0, count - 1)[:: random.choice([-1, 1])].copy()
 
 
 def example(recipe: Recipe, stack: Stack, random: np.random.Generator) -> tuple[Tensor, Tensor]:
     """The network's input, and each class's share of each pixel."""
-    slices = _run_of_slices(len(stack.images), random)
+    slices = _run_of_slices(stack, random)
     shift_mm = ASTRAY_MM if random.random() < 0.02 else recipe.shift_mm
     images, shares = posed(stack, slices, size=recipe.size, pixel_mm=recipe.pixel_mm, shift_mm=shift_mm, random=random)
     if not stack.late_enhancement and random.random() < 0.25:

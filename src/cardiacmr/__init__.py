@@ -1,0 +1,30 @@
+"""Ventricular function and scar from short-axis cardiac MR. Research software, not a medical device."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from cardiacmr.version import __version__
+
+if TYPE_CHECKING:
+    from cardiacmr.analysis import analyse_cine, analyse_scar
+    from cardiacmr.errors import CancelledError, InputError
+    from cardiacmr.io import read_labels, read_study, write_analysis
+    from cardiacmr.measure import measure_cine, measure_scar
+    from cardiacmr.options import CineOptions, ScarOptions
+    from cardiacmr.report import render_report
+    from cardiacmr.study import Analysis, Geometry, Label, Notice, Segmentation, Study
+
+__all__ = [
+    "Analysis", "CancelledError", "CineOptions", "Geometry", "InputError", "Label", "Notice", "ScarOptions", "Segmentation",
+    "Study", "__version__", "analyse_cine", "analyse_scar", "measure_cine", "measure_scar", "read_labels", "read_study",
+    "render_report", "write_analysis",
+]  # fmt: skip
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use: the command line and Slicer set up threads and packages before numpy and the rest load."""
+    if name in __all__:
+        for module in ("errors", "study", "options", "measure", "analysis", "io", "report"):
+            if found := getattr(import_module(f"cardiacmr.{module}"), name, None):
+                return found
+    raise AttributeError(f"module 'cardiacmr' has no attribute {name!r}")

@@ -3,7 +3,7 @@
 import numpy as np
 
 from cardiacmr.cine import segment_cine
-from cardiacmr.measure import measure_cine, measure_scar
+from cardiacmr.measure import check_options, measure_cine, measure_scar
 from cardiacmr.options import CineOptions, ScarOptions
 from cardiacmr.study import Analysis, Progress, Study, no_progress
 
@@ -11,6 +11,7 @@ from cardiacmr.study import Analysis, Progress, Study, no_progress
 def analyse_cine(study: Study, options: CineOptions | None = None, *, progress: Progress = no_progress) -> Analysis:
     """Segment a cine study and measure ventricular function. Raises `InputError` where no result can be trusted."""
     options = options or CineOptions()
+    check_options(study, options)
     segmentation = segment_cine(study, options, progress)
     return Analysis("cine", study, segmentation, measure_cine(study, segmentation, options))
 
@@ -25,5 +26,6 @@ def analyse_scar(
     from cardiacmr.scar import segment_scar  # a cine run does not pay for the scar methods' imports
 
     options = options or ScarOptions()
+    check_options(study, options)
     segmentation = segment_scar(study, options, contours, progress)
     return Analysis("scar", study, segmentation, measure_scar(study, segmentation, options))

@@ -50,5 +50,7 @@ def locate(
     if with_rv:
         found = heaviest_region(left + right > 0.4, found)
     extent = Extent.of(found, (PIXEL_MM, PIXEL_MM))
-    row, column = (float(np.interp(at, np.arange(window.size), along)) for at, along in zip(extent.centre, (rows, columns), strict=True))
+    row, column = (
+        float(np.interp(at, np.arange(window.size), along)) for at, along in zip(extent.centre, (rows, columns), strict=True)
+    )
     return Extent((row, column), extent.side_mm)

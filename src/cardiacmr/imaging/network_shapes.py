@@ -13,7 +13,7 @@ def heaviest_region(mask: np.ndarray, weight: np.ndarray) -> np.ndarray:
     return regions == sums.argmax() if sums.any() else np.zeros_like(mask)
 
 
-def _solid(mask: np.ndarray) -> np.ndarray:
+def solid(mask: np.ndarray) -> np.ndarray:
     """The largest region of a 2D mask, without holes."""
     regions, count = ndimage.label(mask)
     if count > 1:
@@ -29,7 +29,7 @@ def left_ventricle(cavity: np.ndarray, muscle: np.ndarray, inside: np.ndarray) -
     whole = heaviest_region(whole, both)
     labels = np.zeros(cavity.shape, np.uint8)
     for k in np.flatnonzero(whole.any((1, 2))):
-        outline = _solid(whole[k])
+        outline = solid(whole[k])
         labels[k][outline] = Label.MYOCARDIUM
-        labels[k][_solid(outline & (cavity[k] > muscle[k]))] = Label.CAVITY
+        labels[k][solid(outline & (cavity[k] > muscle[k]))] = Label.CAVITY
     return labels

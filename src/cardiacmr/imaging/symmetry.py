@@ -15,7 +15,9 @@ class Symmetry:
     transposed: bool = False
 
     def _reversed(self, array: np.ndarray) -> np.ndarray:
-        return np.flip(array, tuple(axis for axis, on in zip((-3, -2, -1), (self.slices, self.rows, self.columns), strict=True) if on))
+        return np.flip(
+            array, tuple(axis for axis, on in zip((-3, -2, -1), (self.slices, self.rows, self.columns), strict=True) if on)
+        )
 
     def apply(self, array: np.ndarray) -> np.ndarray:
         array = self._reversed(array)
@@ -49,6 +51,7 @@ def canonical(stack: np.ndarray) -> Symmetry:
     """
     weights = stack.astype(np.float64) - float(stack.min())
     k, j, i = (
-        float(weights.sum(others) @ np.linspace(-1, 1, size)) for size, others in zip(stack.shape, ((1, 2), (0, 2), (0, 1)), strict=True)
+        float(weights.sum(others) @ np.linspace(-1, 1, size))
+        for size, others in zip(stack.shape, ((1, 2), (0, 2), (0, 1)), strict=True)
     )
     return Symmetry(k < 0, j < 0, i < 0, abs(j) < abs(i))

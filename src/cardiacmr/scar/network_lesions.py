@@ -20,7 +20,9 @@ def with_lesions(contours: np.ndarray, maps: np.ndarray, geometry: Geometry) -> 
     probability[wall], core[wall] = np.array([scar + mvo, mvo]) / (muscle + scar + mvo + 1e-6)
     labels = np.where(wall, Label.MYOCARDIUM, contours).astype(np.uint8)
     lesions, count = ndimage.label(probability > SCAR_FROM, np.ones((3, 3, 3)))
-    sizes, sure = (np.bincount(lesions[part], minlength=count + 1) * geometry.voxel_ml for part in (lesions > 0, probability > SURE))
+    sizes, sure = (
+        np.bincount(lesions[part], minlength=count + 1) * geometry.voxel_ml for part in (lesions > 0, probability > SURE)
+    )
     if sure.max() >= LEAST_SURE_ML:
         kept = ((sizes >= LEAST_LESION_ML) & (sure > 0))[lesions]
         labels[kept] = Label.SCAR

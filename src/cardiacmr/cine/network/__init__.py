@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cardiacmr.cine.network.anatomy import labels_of, presence_of, ventricle_slices
+from cardiacmr.cine.network.anatomy import CAVITY, MUSCLE, RV, labels_of
 from cardiacmr.cine.network.checks import check_heart, check_seed_in_cavity, doubts
 from cardiacmr.cine.network.inference import class_maps, heart_window
+from cardiacmr.cine.network.presence import presence_of, slices_inside
 from cardiacmr.imaging.network import on_all_cores
 from cardiacmr.imaging.symmetry import canonical
-from cardiacmr.study import Progress, Segmentation, Study, Voxel
+from cardiacmr.study import Label, Progress, Segmentation, Study, Voxel
 
 
 @dataclass(frozen=True)
@@ -27,14 +28,14 @@ def segment(study: Study, *, seed: Voxel | None, parameters: Parameters, progres
     maps = class_maps(pixels, window, slice_mm, progress)
 
     progress(0.9, "Drawing the contours")
-    presence = presence_of(maps)
-    inside = ventricle_slices(presence)
+    presence = presence_of(maps[:, CAVITY] + maps[:, MUSCLE])
+    left, right = slices_inside(presence), slices_inside(presence_of(maps[:, RV]))
+    found = np.stack(list(on_all_cores(lambda t: labels_of(window.restore(maps[t]), left[t], right[t]), range(len(maps)))))
+    discs_ml = np.count_nonzero(found == Label.CAVITY.value, (2, 3)) * study.geometry.voxel_ml
+    check_heart(presence, discs_ml)
     labels = np.zeros(study.pixels.shape, np.uint8)
-    boxes = stored.apply(labels)[(..., *window.box)]
-    for phase, found in enumerate(on_all_cores(lambda t: labels_of(window.restore(maps[t]), inside[t]), range(len(maps)))):
-        boxes[phase] = found
-    check_heart(maps, boxes, study.geometry.voxel_ml)
+    stored.apply(labels)[(..., *window.box)] = found
     if seed is not None:
         check_seed_in_cavity(labels[0], seed, study.geometry.pixel_mm)
     order = slice(None, None, -1 if stored.slices else 1)
-    return Segmentation(labels, "network", warnings=doubts(presence[:, order], boxes[:, order]))
+    return Segmentation(labels, "network", warnings=doubts(presence[:, order], maps[:, CAVITY, order], discs_ml[:, order]))

@@ -2,30 +2,17 @@
 
 import numpy as np
 
-from cardiacmr.imaging.network_shapes import heaviest_region, left_ventricle
+from cardiacmr.imaging.network_shapes import heaviest_region, left_ventricle, solid
 from cardiacmr.study import Label
 
-BACKGROUND, CAVITY, MUSCLE, RV = range(4)
-CYCLE_PHASES = 12  # from here on, neighbouring phases are alike enough to vouch for each other
+CAVITY, MUSCLE, RV = range(3)
 
 
-def presence_of(maps: np.ndarray) -> np.ndarray:
-    """How sure the network is, from 0 to 1, that each (phase, slice) shows the LV cavity: its probability-weighted mean."""
-    cavity = maps[:, CAVITY]
-    likely = np.where(cavity > 0.1, cavity, 0)
-    presence = np.einsum("tkji,tkji->tk", likely, likely) / (likely.sum((2, 3)) + 1)
-    if len(maps) >= CYCLE_PHASES:
-        presence = (np.roll(presence, 1, 0) + presence + np.roll(presence, -1, 0)) / 3
-    return presence
-
-
-def ventricle_slices(presence: np.ndarray) -> np.ndarray:
-    return presence > 0.5
-
-
-def labels_of(maps: np.ndarray, inside: np.ndarray) -> np.ndarray:
-    """One phase's labels from its (class, slice, row, column) probabilities and the slices that belong to the LV."""
-    labels = left_ventricle(maps[CAVITY], maps[MUSCLE], inside)
-    right = (maps[RV] > 0.5) & (labels == 0)
-    labels[heaviest_region(right, right)] = Label.RV
+def labels_of(maps: np.ndarray, left_slices: np.ndarray, right_slices: np.ndarray) -> np.ndarray:
+    """One phase's labels from its (class, slice, row, column) probabilities and the slices that belong to each ventricle."""
+    labels = left_ventricle(maps[CAVITY], maps[MUSCLE], left_slices)
+    right = (maps[RV] > 0.45) & right_slices[:, None, None]
+    right = heaviest_region(right, maps[RV])
+    for k in np.flatnonzero(right.any((1, 2))):
+        labels[k][solid(right[k]) & (labels[k] == 0)] = Label.RV
     return labels

@@ -14,7 +14,7 @@ PIXEL_MM = 1.4
 GREY_FIELD_MM = 179.2  # the field whose grey levels set the scale
 MARGIN_MM = 18.0
 SMALLEST_MM, LARGEST_MM = 150.0, 240.0
-PASSES = 32  # stacks through the network for a study; the fewer its phases, the more views of each
+PASSES = 32  # stacks through the network for a study: the fewer its phases, the more views of each, but always two
 NO_HEART = "No left ventricle was found. Give a bright-blood short-axis cine of the heart, or a seed in the LV cavity."
 
 
@@ -32,18 +32,17 @@ def heart_window(pixels: np.ndarray, pixel_mm: tuple[float, float], slice_mm: fl
 
 
 def class_maps(pixels: np.ndarray, window: Window, slice_mm: float, progress: Progress) -> np.ndarray:
-    """Probabilities of background, LV cavity, myocardium and RV cavity: (phase, class, slice, row, column)."""
+    """Probabilities of LV cavity, myocardium and RV cavity: (phase, class, slice, row, column)."""
     count = len(pixels)
     network = Network("cine", slice_mm)
     levels = window.grey_levels(pixels[:: max(count // 4, 1)], GREY_FIELD_MM)
-    views = int(np.clip(PASSES // count, 1, len(VIEWS)))
+    views = VIEWS[: max(PASSES // count, 2)]
 
     def of_phase(phase: int) -> np.ndarray:
         images = normalise(window.cut(pixels[phase]), levels)[None]
-        chosen = (VIEWS[(phase * views + n) % len(VIEWS)] for n in range(views))
-        return sum(probabilities(network.logits(images, view)) for view in chosen) / np.float32(views)
+        return sum(probabilities(network.logits(images, view))[1:] for view in views) / np.float32(len(views))
 
-    maps = np.empty((count, 4, pixels.shape[1], window.size, window.size), np.float32)
+    maps = np.empty((count, 3, pixels.shape[1], window.size, window.size), np.float32)
     for phase, found in enumerate(on_all_cores(of_phase, range(count))):
         maps[phase] = found
         progress(0.1 + 0.8 * (phase + 1) / count, "Segmenting")

@@ -1,0 +1,23 @@
+"""Which slices belong to a ventricle in each phase. At the base this one choice moves a volume by a tenth."""
+
+import numpy as np
+
+PRESENT_FROM = 0.6
+CYCLE_PHASES = 10  # from here on, the phases are taken to be one whole heartbeat
+
+
+def presence_of(probability: np.ndarray) -> np.ndarray:
+    """How sure the network is of a structure in each (phase, slice): the mean of its probability where it may be."""
+    sample = probability[..., ::2, ::2]
+    likely = np.where(sample > 0.1, sample, 0)
+    return np.asarray(np.einsum("tkji,tkji->tk", likely, likely) / (likely.sum((2, 3)) + 1))
+
+
+def slices_inside(presence: np.ndarray) -> np.ndarray:
+    """Per (phase, slice), whether it is part of the ventricle. A slice enters and leaves at most once in a heartbeat."""
+    count = len(presence)
+    if count < CYCLE_PHASES:
+        return presence > PRESENT_FROM
+    start, length, phase = np.ogrid[:count, : count + 1, :count]
+    spells = ((phase - start) % count < length).reshape(-1, count)
+    return np.asarray(spells[(spells @ (presence - PRESENT_FROM)).argmax(0)].T)
