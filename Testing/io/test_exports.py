@@ -107,7 +107,10 @@ def test_stl_and_vtp_enclose_the_structures_at_ed_and_es(cine_analysis, tmp_path
 def test_any_mask_gets_a_surface_of_its_volume(seed, share, apart):
     field = ndimage.gaussian_filter(np.random.default_rng(seed).normal(size=(4, 14, 16)), (0.5, 2, 2))
     mask, geometry = field >= np.quantile(field, 1 - share), Geometry.from_spacing(1.3, 1.6, apart)
-    triangles = triangles_of(surface_of(mask, geometry)).astype(float)
+    surface = surface_of(mask, geometry)
+    triangles = triangles_of(surface).astype(float)
+    normals = vtk_to_numpy(surface.GetPointData().GetNormals())[vtk_to_numpy(surface.GetPolys().GetConnectivityArray())[::3]]
+    assert (normals * np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])).sum() > 0
     assert np.linalg.det(triangles).sum() / 6000 == pytest.approx(mask.sum() * geometry.voxel_ml, rel=0.03)
 
 

@@ -143,6 +143,13 @@ def test_4d_nrrd_as_slicer_writes_it(cine, list_first, tmp_path):
     assert study.times_ms == cine.study.times_ms
 
 
+@pytest.mark.parametrize(("step", "known"), [(0.075, True), (1, False)])
+def test_a_slicer_sequence_gives_its_index_as_times_unless_it_only_counts(cine, step, known, tmp_path):
+    index = {"units": ["", "", "", "s"], "axis 3 index values": " ".join(str(phase * step) for phase in range(12))}
+    study = read_study(slicer_nrrd(tmp_path / "a.seq.nrrd", cine.study, list_first=False, **index))
+    assert study.times_ms == (pytest.approx(cine.study.times_ms) if known else None)
+
+
 def test_nrrd_in_centimetres(cine, tmp_path):
     cine.assert_same(read_study(slicer_nrrd(tmp_path / "ä.nrrd", cine.study, scale=0.1, **{"space units": ["cm"] * 3})))
 

@@ -53,9 +53,11 @@ def write_exports(analysis: Analysis, folder: Path, kinds: Sequence[str]) -> Non
 
 
 def _write_tables(results: Results, folder: Path) -> None:
-    rows = [[row.key, row.name, row.value, row.unit, row.indexed, row.indexed_unit] for row in rows_of(results)]
-    rows = [[cell.replace("²", "2") if isinstance(cell, str) else cell for cell in row] for row in rows]  # ASCII suits any reader
-    write_csv(folder / "measurements.csv", [["key", "measurement", "value", "unit", "indexed_value", "indexed_unit"], *rows])
+    rows: list[Sequence[object]] = [("key", "measurement", "value", "unit", "indexed_value", "indexed_unit")]
+    for row in rows_of(results):
+        unit, indexed_unit = (each.replace("²", "2") for each in (row.unit, row.indexed_unit))  # spreadsheets guess encodings
+        rows.append((row.key, row.name, row.value, unit, row.indexed, indexed_unit))
+    write_csv(folder / "measurements.csv", rows)
     notices = [[notice[key] for key in ("code", "slice", "phase", "text")] for notice in results["warnings"]]
     write_csv(folder / "warnings.csv", [["code", "slice", "phase", "text"], *notices])
     curves = {"time_ms": "phase_times_ms", "lv_volume_ml": "lv_volumes_ml", "rv_volume_ml": "rv_volumes_ml"}

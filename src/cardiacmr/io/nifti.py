@@ -11,10 +11,9 @@ import numpy as np
 from cardiacmr.errors import InputError
 from cardiacmr.io import limits
 from cardiacmr.io.files import READ_ERRORS, damaged, printable
-from cardiacmr.io.volume import Volume, credible_times, geometry_of, nearest_rotation
+from cardiacmr.io.volume import LPS_TO_RAS, Volume, credible_times, geometry_of, nearest_rotation
 from cardiacmr.study import Geometry, Study
 
-_FLIP = np.diag([-1.0, -1.0, 1.0, 1.0])  # between NIfTI's RAS and LPS
 _MILLIMETRES = {1: 1000.0, 3: 0.001}  # by unit code: metres and micrometres
 _MILLISECONDS = {8: 1000.0, 16: 1.0, 24: 0.001}
 _TYPE_CODES = {"|u1": 2, "<f4": 16}
@@ -75,8 +74,8 @@ def _geometry(header: Any) -> tuple[Geometry, str]:
         header["pixdim"][:4] = [-1 if header["pixdim"][0] < 0 else 1, *spacing]
         matrix = header.get_qform()
     elif not usable:
-        matrix = _FLIP
-    matrix, unit = _FLIP @ matrix, _MILLIMETRES.get(int(header["xyzt_units"]) & 7, 1.0)
+        matrix = LPS_TO_RAS
+    matrix, unit = LPS_TO_RAS @ matrix, _MILLIMETRES.get(int(header["xyzt_units"]) & 7, 1.0)
     return geometry_of(matrix[:3, :3] / np.linalg.norm(matrix[:3, :3], axis=0), spacing * unit, matrix[:3, 3] * unit), ""
 
 
@@ -92,7 +91,7 @@ def write_nifti(path: Path, voxels: np.ndarray, study: Study) -> None:
 
 
 def _header(voxels: np.ndarray, study: Study) -> bytearray:
-    matrix = _FLIP @ study.geometry.voxel_to_lps
+    matrix = LPS_TO_RAS @ study.geometry.voxel_to_lps
     spacing = np.linalg.norm(matrix[:3, :3], axis=0)
     handedness = np.sign(np.linalg.det(matrix))
     step_ms = np.diff(study.times_ms).mean() if study.times_ms and len(study.times_ms) > 1 else 0

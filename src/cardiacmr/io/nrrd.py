@@ -1,5 +1,6 @@
 """NRRD in, and Slicer's segmentation flavour of it in and out."""
 
+import gzip
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -10,7 +11,7 @@ from cardiacmr.errors import InputError
 from cardiacmr.io import limits
 from cardiacmr.io.files import damaged, printable
 from cardiacmr.io.terminology import SEGMENTS
-from cardiacmr.io.volume import Volume, credible_times, geometry_of
+from cardiacmr.io.volume import LPS_TO_RAS, Volume, credible_times, geometry_of
 from cardiacmr.study import Geometry, Label, Study
 
 _MILLIMETRES = {"m": 1000.0, "cm": 10.0, "um": 0.001, "microns": 0.001}
@@ -54,28 +55,31 @@ def _millimetres(path: Path) -> float:
 
 
 def _times(fields: Mapping[str, str], phases: int) -> tuple[float, ...] | None:
-    """Trigger times, where Slicer's DICOM import left them."""
-    if not fields.get("MultiVolume.FrameIdentifyingDICOMTagName", "").endswith("TriggerTime"):
-        return None
-    times = np.array(re.findall(r"\d+(?:\.\d*)?", fields.get("MultiVolume.FrameLabels", "")), float)
-    unit = _MILLISECONDS.get(fields.get("MultiVolume.FrameIdentifyingDICOMTagUnits", "ms"), 0)
-    return credible_times(times * unit) if len(times) == phases else None
+    """A Slicer sequence's index in time or, where its DICOM import left them, its trigger times."""
+    if fields.get("MultiVolume.FrameIdentifyingDICOMTagName", "").endswith("TriggerTime"):
+        text, unit = fields.get("MultiVolume.FrameLabels", ""), fields.get("MultiVolume.FrameIdentifyingDICOMTagUnits", "ms")
+    else:
+        text, unit = fields.get("axis 3 index values", fields.get("axis 0 index values", "")), fields.get("NRRD_units[pixel]", "")
+    times = np.array(re.findall(r"\d+(?:\.\d*)?", text), float)
+    return credible_times(times * _MILLISECONDS.get(unit, 0)) if len(times) == phases else None
 
 
 def write_segmentation(path: Path, labels: np.ndarray, geometry: Geometry) -> None:
     """Write one phase's labels as a .seg.nrrd file with names, colours and terminology."""
-    import gzip
 
     def vector(values: np.ndarray) -> str:
         return f"({','.join(map(repr, values.tolist()))})"
 
     matrix = geometry.voxel_to_lps
+    extent = [end for length in labels.shape[::-1] for end in (0, length - 1)]
+    reference = "".join(f"{value};" for value in [*(LPS_TO_RAS @ matrix).ravel().tolist(), *extent])
     lines = [
         *("NRRD0004", "type: unsigned char", "dimension: 3", "space: left-posterior-superior"),
         f"sizes: {' '.join(map(str, labels.shape[::-1]))}",
         f"space directions: {' '.join(map(vector, matrix[:3, :3].T))}",
         *("kinds: domain domain domain", "encoding: gzip", f"space origin: {vector(matrix[:3, 3])}"),
         "Segmentation_ContainedRepresentationNames:=Binary labelmap|",
+        f"Segmentation_ConversionParameters:=Reference image geometry|{reference}|The voxel grid of the study&",
         "Segmentation_MasterRepresentation:=Binary labelmap",
         "Segmentation_ReferenceImageExtentOffset:=0 0 0",
     ]
@@ -86,7 +90,7 @@ def write_segmentation(path: Path, labels: np.ndarray, geometry: Geometry) -> No
             "Color": " ".join(f"{part:.6f}" for part in segment.colour),
             "LabelValue": segment.label.value,
             "Layer": 0,
-            "Extent": " ".join(f"0 {length - 1}" for length in labels.shape[::-1]),
+            "Extent": " ".join(map(str, extent)),
             "Tags": f"TerminologyEntry:{segment.terminology}|",
         }
         lines += [f"Segment{index}_{key}:={value}" for key, value in fields.items()]
@@ -105,7 +109,8 @@ def flatten_segmentation(volume: Volume, study: Study, label_map: Mapping[int, i
         if label is None and mask.any():
             names = ", ".join(segment.name for segment in SEGMENTS.values())
             raise InputError(
-                f"The segment '{printable(name)}' (value {value}) is unknown. Name it one of {names}, or use --label-map."
+                f"The segment '{printable(name)}' (value {value}) is unknown. "
+                f"Name it one of {names}, or translate its value with --label-map."
             )
         masks.append((label or 0, mask))
     shape = study.pixels.shape[1:]

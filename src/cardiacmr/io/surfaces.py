@@ -38,9 +38,10 @@ def surface_of(mask: np.ndarray, geometry: Geometry) -> vtkPolyData:
 
     @cache
     def surface_at(level: float) -> vtkPolyData:
-        edges = vtkFlyingEdges3D(compute_normals=False, compute_scalars=False)
+        edges = vtkFlyingEdges3D(input_data=image, compute_normals=False, compute_scalars=False)
         edges.SetValue(0, level)
-        return edges(image)
+        edges.Update()
+        return edges.GetOutput()
 
     def excess(level: float) -> float:
         share = _volume(surface_at(level)) / voxels - 1
@@ -51,7 +52,7 @@ def surface_of(mask: np.ndarray, geometry: Geometry) -> vtkPolyData:
 
 
 def _depth_field(mask: np.ndarray, pixel_mm: tuple[float, float], steps: int) -> np.ndarray:
-    """Signed depth inside the mask, on `steps` planes a slice. A ring's two outlines move apart, so a thin wall stays whole."""
+    """Signed depth inside the mask, on `steps` planes a slice. A ring's outlines morph singly, so a thin wall stays whole."""
     filled = np.array([ndimage.binary_fill_holes(image) for image in mask])
     holes = filled & ~mask
     outer, inner = ([_depth(image, pixel_mm) for image in images] for images in (filled, holes))
@@ -98,5 +99,8 @@ def _placed(surface: vtkPolyData, geometry: Geometry) -> vtkPolyData:
     transform = vtkTransform()
     transform.SetMatrix(geometry.voxel_to_lps.ravel())
     mirrored = bool(np.linalg.det(geometry.voxel_to_lps) < 0)
+    moved = vtkTransformPolyDataFilter(input_data=surface, transform=transform)
     normals = vtkPolyDataNormals(splitting=False, consistency=mirrored, flip_normals=mirrored)
-    return normals(vtkTransformPolyDataFilter(transform=transform)(surface))
+    normals.SetInputConnection(moved.GetOutputPort())
+    normals.Update()
+    return normals.GetOutput()

@@ -9,6 +9,7 @@ import numpy as np
 from cardiacmr.study import Geometry
 
 NIFTI_SUFFIXES, NRRD_SUFFIXES = (".nii", ".nii.gz"), (".nrrd",)
+LPS_TO_RAS = np.diag([-1.0, -1.0, 1.0, 1.0])  # and back
 
 
 @dataclass(frozen=True, eq=False)

@@ -31,7 +31,8 @@ def evidence_of(frame: Frame) -> Dataset:
             "The images have no UIDs for DICOM objects to refer to. Export them again, or leave out the DICOM exports."
         )
     image = Dataset()
-    image.update({keyword: frame.text(keyword) for keyword in (*_IDENTIFIERS, *_COPIED)})
+    for keyword in (*_IDENTIFIERS, *_COPIED):
+        setattr(image, keyword, frame.text(keyword))
     image.SpecificCharacterSet, image.Modality = "ISO_IR 192", "MR"
     image.SOPClassUID = frame.text("SOPClassUID") or uid.MRImageStorage
     image.PatientSex = frame.text("PatientSex") if frame.text("PatientSex") in {"M", "F", "O"} else ""

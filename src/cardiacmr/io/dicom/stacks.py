@@ -103,9 +103,8 @@ def _alike(stack: Stack, piece: Stack, by_name: bool) -> bool:
         return False
     if (stack.psir, component_of(a)) != (piece.psir, component_of(b)) or not stack.is_parallel(b):
         return False
-    together = (
-        a.text("StudyDate") == b.text("StudyDate") and abs(np.subtract(*(seconds_of(f.text("StudyTime")) for f in (a, b)))) < 60
-    )
+    apart_s = abs(seconds_of(a.text("StudyTime")) - seconds_of(b.text("StudyTime")))
+    together = a.text("StudyDate") == b.text("StudyDate") and apart_s < 60  # anonymisers may give each series a study UID
     if a.text("StudyInstanceUID") != b.text("StudyInstanceUID") and not together:
         return False
     if by_name:
