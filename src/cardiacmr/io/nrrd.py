@@ -99,7 +99,7 @@ def write_segmentation(path: Path, labels: np.ndarray, geometry: Geometry) -> No
 
 
 def flatten_segmentation(volume: Volume, study: Study, label_map: Mapping[int, int] | None) -> np.ndarray:
-    """A .seg.nrrd file's layers as one phase of labels. Slicer renumbers segments and may crop the grid, so go by name and place."""
+    """A .seg.nrrd file's layers as one phase. Slicer renumbers segments and may crop the grid, so go by name and place."""
     known = {key.lower(): segment.label for segment in SEGMENTS.values() for key in (segment.id, segment.name)}
     fields, masks = volume.fields, []
     for prefix in (key.removesuffix("ID") for key in fields if re.fullmatch(r"Segment\d+_ID", key)):
