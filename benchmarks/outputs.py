@@ -1,0 +1,31 @@
+"""What the report and each export add to a run, their imports included."""
+
+import sys
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+import cardiacmr
+from benchmarks.cost import cost_in_fork, report
+from cardiacmr.io.exports import EXPORTS, export
+from cardiacmr.study import Analysis, Segmentation, Task
+
+
+def main(task: Task, folder: Path) -> None:
+    study, labelled = (
+        cardiacmr.read_study(folder / task, task=task),
+        Segmentation(np.load(folder / f"{task}.npy"), "given labels"),
+    )
+    if task == "cine":
+        results = cardiacmr.measure_cine(study, labelled, cardiacmr.CineOptions())
+    else:
+        results = cardiacmr.measure_scar(study, labelled, cardiacmr.ScarOptions())
+    analysis = Analysis(task, study, labelled, results)
+    report(f"{task}: report", cost_in_fork(lambda: cardiacmr.render_report(analysis)))
+    for kind in EXPORTS:
+        report(f"{task}: `--export {kind}`", cost_in_fork(partial(export, analysis, folder / "exports", [kind])))
+
+
+if __name__ == "__main__":
+    main("cine" if sys.argv[1] == "cine" else "scar", Path(sys.argv[2]))
