@@ -66,7 +66,7 @@ def test_the_flag_table_parts_bad_from_good_ejection_fractions_and_ignores_routi
     good = Score("a", "", (), {"lv_edv_ml": (100, 100), "lv_esv_ml": (44, 40)}, frozenset({"segments_unknown"}))
     bad = replace(good, measured={"lv_edv_ml": (100, 100), "lv_esv_ml": (46, 40)})
     text = summary({"m": [good, good, bad, replace(bad, warnings=frozenset({"open_base"}))]})
-    assert cells(text[text.index("quality flag") :], ["m"]) == ["1 of 2 (50%)", "0 of 2 (0%)"]
+    assert cells(text[text.index("quality flag") :], ["m", "any"]) == ["1 of 2 (50%)", "0 of 2 (0%)"]
 
 
 def test_evaluate_scores_the_test_split_and_keeps_an_earlier_evaluation(acdc, heart, tmp_path, capsys):

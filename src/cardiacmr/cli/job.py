@@ -8,6 +8,7 @@ import numpy as np
 
 from cardiacmr.analysis import analyse_cine, analyse_scar
 from cardiacmr.io import check_output, read_labels, read_study, write_analysis
+from cardiacmr.io.exports import check_exports
 from cardiacmr.measure import measure_cine, measure_scar
 from cardiacmr.measure.checks import check_options
 from cardiacmr.options import CineOptions, ScarOptions
@@ -46,6 +47,7 @@ class Job:
 
     def analyse(self, study: Study, progress: Progress = no_progress) -> Analysis:
         check_options(study, self.options)
+        check_exports(study, self.exports)
         if self.labels:
             return self._measure(study, read_labels(self.labels, study, label_map=self.label_map))
         if isinstance(self.options, CineOptions):

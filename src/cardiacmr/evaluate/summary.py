@@ -106,14 +106,18 @@ def _scar(scores: Scores) -> str:
 
 
 def _flags(scores: Scores) -> str:
+    """Coverage is told apart: it is a fact about the stack, and holds for nearly every case of the public data sets."""
     rows = []
     for trial, patients in scores.items():
-        flagged: dict[bool, list[bool]] = {True: [], False: []}
+        raised: dict[bool, list[set[str]]] = {True: [], False: []}
         for score in patients:
             if not score.refusal and (ef := score.values.get("lv_ef_percent")):
-                flagged[abs(ef[0] - ef[1]) > BAD_EF_POINTS].append(bool(quality_flags(score.warnings)))
-        rows += [(trial, _share(flagged[True]), _share(flagged[False]))] if flagged[True] or flagged[False] else []
-    return table("Patients with a quality flag", ("Method", f"EF off by over {BAD_EF_POINTS} points", "The others"), rows)
+                raised[abs(ef[0] - ef[1]) > BAD_EF_POINTS].append(set(quality_flags(score.warnings)))
+        codes = set().union(*raised[True], *raised[False])
+        kinds = {"any": codes, "any but incomplete_coverage": codes - {"incomplete_coverage"}}
+        for name, kind in (kinds | {code: {code} for code in sorted(codes)}).items() if any(raised.values()) else ():
+            rows.append((trial, name, *(_share([bool(flags & kind) for flags in side]) for side in raised.values())))
+    return table("Patients with a quality flag", ("Method", "Flag", f"EF off by over {BAD_EF_POINTS} points", "The others"), rows)
 
 
 def _refusals(scores: Scores) -> str:
