@@ -10,7 +10,7 @@ from cardiacmr.study import Label, Notice, Study, wall_of
 
 LEAST_CORRELATION = 0.2
 BORDER_MM = 2.5
-NO_EDGE, WEAK_EDGE = 0.25, 0.45
+NO_EDGE, WEAK_EDGE = 0.25, 0.55
 BLOOD_LIKE, LEAST_BLOOD_SHARE = 0.4, 0.7
 SCHEME = "1 is the LV cavity and 2 the myocardium; for another scheme give --label-map."
 

@@ -4,6 +4,7 @@ from functools import cached_property
 
 import numpy as np
 from scipy import ndimage
+from skimage.morphology import convex_hull_image
 
 from cardiacmr.imaging.polar import Polar, centroids
 from cardiacmr.study import Label, Study, wall_of
@@ -31,6 +32,13 @@ def region_sums(regions: np.ndarray, values: np.ndarray) -> np.ndarray:
     return sums[regions]
 
 
+def _middle_of(wall: np.ndarray, centre: np.ndarray) -> np.ndarray:
+    """What stands in for a slice's missing cavity: the hollow of an open ring, or the centre of the apex's solid cap."""
+    middle = np.zeros_like(wall)
+    middle[*np.rint(centre).astype(int)] = True
+    return ndimage.binary_propagation(middle, mask=convex_hull_image(wall) & ~wall)
+
+
 class Heart:
     """Arrays are (slice, row, column), cropped to the ventricle. Maps of chords are (slice, chord).
 
@@ -49,11 +57,11 @@ class Heart:
         self.slices = self.wall.any((1, 2))
         self.centres = centroids(self.wall | self.cavity)
         inside = self.cavity.copy()
-        for cap in np.flatnonzero(~inside.any((1, 2))):  # beyond the cavity's tip, the wall's middle stands in for it
-            inside[cap, *np.rint(self.centres[cap]).astype(int)] = True
+        for index in np.flatnonzero(self.slices & ~inside.any((1, 2))):
+            inside[index] = _middle_of(self.wall[index], self.centres[index])
         half_pixel = np.mean(self.pixel_mm) / 2
         self.from_endocardium_mm = np.maximum(self.distance_mm(inside) - half_pixel, 0)
-        self.from_epicardium_mm = np.maximum(self.distance_mm(~self.wall & ~self.cavity) - half_pixel, 1e-3)
+        self.from_epicardium_mm = np.maximum(self.distance_mm(~self.wall & ~inside) - half_pixel, 1e-3)
         self.depth = self.from_endocardium_mm / (self.from_endocardium_mm + self.from_epicardium_mm)
         self.core = self.layer(0.2, 0.8)
 

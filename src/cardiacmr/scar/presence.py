@@ -65,7 +65,7 @@ def infarct_zone(heart: Heart, levels: Levels) -> np.ndarray:
 
 def slice_weights(heart: Heart) -> np.ndarray:
     """How far enhancement in each slice can be trusted."""
-    weights, indices = np.ones(len(heart.slices)), np.flatnonzero(heart.slices)
+    weights, indices = np.ones(len(heart.wall)), np.flatnonzero(heart.slices)
     if len(indices) > 3:
         weights[indices[[0, -1]]] = END_SLICE_WEIGHT
     return weights

@@ -28,7 +28,7 @@ class Parameters:
 
     features: str = "dc"
     classifier: str = ""
-    probability: float = 0.5
+    probability: float = 0.4
 
     def __post_init__(self) -> None:
         if self.features not in FEATURE_SETS:

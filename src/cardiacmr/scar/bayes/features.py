@@ -12,7 +12,7 @@ from cardiacmr.scar.presence import Survey
 PIXEL_MM = 0.82  # the paper's, at which patches are sampled
 SMOOTHING_MM = 3.0
 DARKEST, BRIGHTEST = -0.3, 2.0
-BATCH = 4096
+BATCH = 256
 FEATURE_SETS = {"dc": ("dc",), "dc+rs+rm": ("dc", "rs", "rm"), "dc+rp": ("dc", "rp"), "rp": ("rp",)}
 Features = dict[str, np.ndarray]
 

@@ -37,7 +37,7 @@ def example_of(study: Study, labels: np.ndarray) -> Example:
     return Example(heart, normalised(survey), heart.cropped(labels).copy())
 
 
-def train(examples: Sequence[Example], *, side: int = 5, sparsity: int = 2, steps: int = STEPS) -> Classifier:
+def train(examples: Sequence[Example], *, side: int = 5, sparsity: int = 2) -> Classifier:
     """Scar (3) against healthy muscle (2) in the cases that have scar. MVO is neither. The result is repeatable."""
     if side not in ATOMS or not 1 <= sparsity <= LARGEST_SPARSITY:
         raise InputError(f"The patch's side must be 3 or 5, and the sparsity from 1 to {LARGEST_SPARSITY}.")
@@ -45,7 +45,7 @@ def train(examples: Sequence[Example], *, side: int = 5, sparsity: int = 2, step
     if not examples:
         raise InputError("No case has any scar (label 3). Add cases with an infarct, or give --label-map.")
     random = np.random.default_rng(0)
-    scar, muscle = (rls_dla(_pure_patches(examples, label, side), ATOMS[side], sparsity, steps, random) for label in CLASSES)
+    scar, muscle = (rls_dla(_pure_patches(examples, label, side), ATOMS[side], sparsity, STEPS, random) for label in CLASSES)
     classifier = Classifier(side, Dictionaries(scar.round(6), muscle.round(6), sparsity), {})
     features = [classifier.features(example.heart, example.image) for example in examples]
     labels = np.concatenate([example.labels[example.heart.wall] for example in examples])

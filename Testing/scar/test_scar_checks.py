@@ -1,0 +1,73 @@
+"""Contours and images that are repaired or refused."""
+
+import numpy as np
+import pytest
+from scar.hearts import heart, segmented
+from scipy import ndimage
+
+from cardiacmr.errors import InputError
+from cardiacmr.study import Label, wall_of
+
+
+def test_a_ring_alone_implies_its_cavity():
+    phantom = heart()
+    found = segmented(phantom, contours=2.0 * wall_of(phantom.labels))
+    assert np.array_equal(found.labels, segmented(phantom).labels * (phantom.labels != Label.RV))
+
+
+def test_scar_in_the_contours_is_not_copied():
+    contours = heart().labels
+    assert not np.isin(segmented(heart(scar="none"), contours=contours).labels, (Label.SCAR, Label.MVO)).any()
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda labels: labels[:, 1:], "drawn on this image"),
+        (lambda labels: labels * (labels == 1), "no myocardium"),
+        (lambda labels: labels * 0, "no myocardium"),
+        (lambda labels: labels * 20, "other than the labels"),
+        (lambda labels: labels / 2, "other than the labels"),
+        (lambda labels: np.array([0, 3, 2, 2, 2, 1])[labels], "not ringed"),
+        (lambda labels: 2 * (labels == 3), "no closed ring"),
+        (lambda labels: np.roll(labels, (-20, 20), (2, 3)), "do not fit"),
+    ],
+)
+def test_wrong_contours_are_refused(change, cause):
+    with pytest.raises(InputError, match=cause):
+        segmented(heart(), contours=change(heart().labels))
+
+
+def test_contours_that_have_slipped_are_warned_of():
+    found = segmented(heart(scar="none"), contours=np.roll(heart().labels, 5, 3))
+    assert "contours_fit_poorly" in {notice.code for notice in found.warnings}
+
+
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (lambda noise: noise * 0 + 7, "blank"),
+        (lambda noise: noise, "only noise"),
+        (lambda noise: ndimage.gaussian_filter(noise, (0, 0, 2, 2)), "do not fit"),
+        (lambda noise: noise * (np.arange(noise.shape[-1]) < 3) + (np.arange(noise.shape[-1]) < 3) * 9, "do not fit"),
+        (lambda noise: heart().study.pixels.repeat(3, 0), "3 phases"),
+    ],
+)
+@pytest.mark.parametrize("method", ["nsd", "network"])
+def test_an_image_that_is_no_late_enhancement_stack_is_refused(make, cause, method):
+    with pytest.raises(InputError, match=cause):
+        segmented(heart(), method, pixels=make(np.random.default_rng(0).normal(size=heart().labels.shape)))
+
+
+@pytest.mark.parametrize(
+    ("method", "name", "value"),
+    [("nsd", "n", 0), ("hmrf", "dimensions", 4), ("hmrf", "beta", -1), ("bayes", "features", "all"), ("bayes", "probability", 1)],
+)
+def test_a_parameter_out_of_range_is_refused(method, name, value):
+    with pytest.raises(InputError, match=name.rstrip("s")):
+        segmented(heart(), method, parameters={name: value})
+
+
+def test_a_threshold_that_is_no_number_is_refused():
+    with pytest.raises(InputError, match="grey level"):
+        segmented(heart(), threshold=float("nan"))

@@ -1,0 +1,44 @@
+"""The decision whether there is any scar, on EMIDEC's training cases."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scar.hearts import METHODS, percent, scar_dice, segmented, warned_slices
+
+from cardiacmr.evaluate.datasets import read_cases
+from cardiacmr.scar.heart import Heart
+from cardiacmr.scar.levels import find_levels
+
+
+@pytest.fixture(scope="module")
+def cases(data_folder):
+    return list(read_cases(data_folder / "emidec", ["train"]))
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_the_infarcts_under_five_percent_survive(cases, method):
+    dices = [scar_dice(segmented(case, method), case) for case in cases if 0 < percent(case.labels) < 5]
+    assert len(dices) == 5
+    assert min(dices) > 0.2
+
+
+def test_healthy_hearts_have_no_scar_and_few_warnings(cases):
+    found = [segmented(case) for case in cases if not percent(case.labels)]
+    assert not any(percent(one.labels) for one in found)
+    assert np.mean([bool(one.warnings) for one in found]) < 0.2
+
+
+def test_an_infarct_that_a_method_misses_is_warned_of(cases):
+    infarcts = [case for case in cases if percent(case.labels)]
+    assert all(warned_slices(segmented(case, "nsd", parameters={"n": 1000})) for case in infarcts)
+
+
+def test_images_folded_as_magnitude_reconstruction_does_give_about_the_same(cases):
+    def folded(case):
+        levels = find_levels(Heart(case.study, case.labels))
+        pixels = np.abs(case.study.pixels - (levels.level - 0.2 * levels.contrast))
+        return segmented(replace(case, study=replace(case.study, pixels=pixels)))
+
+    assert np.mean([scar_dice(folded(case), case) for case in cases if percent(case.labels)]) > 0.73
+    assert np.mean([percent(folded(case).labels) for case in cases if not percent(case.labels)]) < 1

@@ -1,0 +1,125 @@
+"""Thresholds, remote muscle, the grey zone and the warnings."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scar.hearts import THRESHOLDS, heart, percent, scar_dice, segmented, warned_slices
+
+from cardiacmr.errors import InputError
+from cardiacmr.scar.gmm import crossing
+from cardiacmr.scar.heart import Heart
+from cardiacmr.study import Label, scar_of, wall_of
+
+
+def level_of(phantom, label):
+    return np.median(phantom.study.pixels[phantom.labels == label])
+
+
+def voxel_in(phantom, label):
+    """The middle one of the label's voxels that lie in the middle of slice 5's wall."""
+    place = Heart(phantom.study, phantom.labels)
+    voxels = np.argwhere((place.uncropped(place.layer(0.3, 0.55)) & (phantom.labels == label))[0, 5])
+    row, column = voxels[len(voxels) // 2] if label == Label.SCAR else voxels[-1]
+    return float(column), float(row), 5.0
+
+
+@pytest.mark.parametrize("n", [2, 3, 5, 6, 4.5])
+def test_nsd_reports_n_and_a_threshold_that_many_deviations_above_remote_muscle(n):
+    phantom = heart(shading=0)
+    reported, muscle = segmented(phantom, "nsd", parameters={"n": n}).parameters, level_of(phantom, Label.MYOCARDIUM)
+    assert reported["n"] == n
+    assert reported["threshold"] == pytest.approx(reported["remote_mean"] + n * reported["remote_sd"])
+    assert reported["remote_mean"] == pytest.approx(muscle, abs=reported["remote_sd"] / 2)
+    assert 0.04 < reported["remote_sd"] / (level_of(phantom, Label.SCAR) - muscle) < 0.07  # the phantom's noise and grain
+
+
+def test_a_larger_n_labels_less():
+    shares = [percent(segmented(heart(noise=0.15), "nsd", parameters={"n": n}).labels) for n in (2, 3, 5, 6)]
+    assert np.all(np.diff(shares) < 0)
+
+
+def test_fwhm_lies_half_way_from_muscle_to_scar_and_otsu_half_way_to_blood():
+    phantom = heart(shading=0)
+    muscle, scar, blood = (level_of(phantom, label) for label in (Label.MYOCARDIUM, Label.SCAR, Label.CAVITY))
+    assert (segmented(phantom, "fwhm").parameters["threshold"] - muscle) / (scar - muscle) == pytest.approx(0.55, abs=0.06)
+    assert (segmented(phantom, "otsu").parameters["threshold"] - muscle) / (blood - muscle) == pytest.approx(0.53, abs=0.08)
+
+
+def test_otsus_region_growing_only_adds_scar():
+    grown, plain = (scar_of(segmented(heart(), "otsu", parameters={"region_growing": on}).labels) for on in (True, False))
+    assert grown.sum() > plain.sum()
+    assert grown[plain].all()
+
+
+@given(share=st.floats(0.1, 0.6), start=st.floats(0.3, 0.7))
+def test_the_mixtures_crossing_is_that_of_the_true_gaussians(share, start):
+    random = np.random.default_rng(0)
+    values = random.normal(0, 0.2, 8000) + (random.random(8000) < share)
+    assert crossing(values, start) == pytest.approx(0.5 + 0.2**2 * np.log((1 - share) / share), abs=0.02)
+
+
+@given(share=st.floats(0, 1), method=st.sampled_from([*THRESHOLDS, "hmrf", "bayes", "network"]))
+def test_the_readers_threshold_labels_all_myocardium_above_it(share, method):
+    phantom = heart(scar="midwall")
+    pixels, wall = phantom.study.pixels, wall_of(phantom.labels)
+    threshold = float(np.quantile(pixels[wall], share))
+    found = segmented(phantom, method, threshold=threshold)
+    assert np.array_equal(found.labels == Label.SCAR, wall & (pixels >= threshold) & (found.labels != Label.MVO))
+    assert scar_of(found.labels)[wall & (pixels >= threshold)].all()
+    assert found.parameters["threshold"] == threshold
+
+
+def test_the_readers_threshold_counts_a_stripe_and_works_on_dark_blood():
+    phantom = heart(scar="midwall")
+    muscle, scar = level_of(phantom, Label.MYOCARDIUM), level_of(phantom, Label.SCAR)
+    dark = np.where(phantom.labels == Label.CAVITY, muscle - scar / 2, phantom.study.pixels)
+    assert scar_dice(segmented(phantom, pixels=dark, threshold=(muscle + scar) / 2), phantom) > 0.9
+    with pytest.raises(InputError, match="dark-blood"):
+        segmented(phantom, pixels=dark)
+
+
+def test_the_readers_remote_point_sets_one_threshold_from_the_muscle_around_it():
+    phantom = heart()
+    column, row, _ = point = voxel_in(phantom, Label.MYOCARDIUM)
+    pixels = phantom.study.pixels.astype(float)
+    before = segmented(phantom, "nsd", remote=(point,)).parameters
+    pixels[0, 5, int(row) - 5 : int(row) + 6, int(column) - 5 : int(column) + 6] += before["remote_sd"]
+    after = segmented(phantom, "nsd", pixels=pixels, remote=(point,)).parameters
+    assert after["threshold"] == pytest.approx(before["threshold"] + before["remote_sd"])
+    assert after["slice_thresholds"] == pytest.approx([after["threshold"]] * len(pixels[0]))
+
+
+def test_a_remote_point_in_scar_or_off_the_wall_is_refused():
+    with pytest.raises(InputError, match="enhanced"):
+        segmented(heart(), "nsd", remote=(voxel_in(heart(), Label.SCAR),))
+    column, row = np.argwhere(heart().labels[0, 5] == Label.CAVITY).mean(0)[::-1]
+    for point in ((column, row, 5), (1, 1, 5), (column, row, 99), (-3, row, 5), (np.nan, row, 5)):
+        with pytest.raises(InputError, match="outside the myocardium"):
+            segmented(heart(), "nsd", remote=(point,))
+
+
+def test_the_grey_zone_is_the_partly_enhanced_muscle_beside_the_scar():
+    phantom = heart(noise=0, shading=0, transmurality=1.0)
+    muscle, scar = level_of(phantom, Label.MYOCARDIUM), np.percentile(phantom.study.pixels[phantom.labels == Label.SCAR], 95)
+    place = Heart(phantom.study, phantom.labels)
+    distance = place.uncropped(place.distance_mm(place.cropped(phantom.labels) == Label.SCAR))
+    border = (phantom.labels == Label.MYOCARDIUM) & (distance < 4)
+    found = segmented(phantom, pixels=np.where(border, muscle + 0.42 * (scar - muscle), phantom.study.pixels))
+    assert found.grey_zone[border].mean() > 0.95
+    assert not found.grey_zone[distance > 7].any()
+    assert found.parameters["grey_zone_definition"].startswith("35-50%")
+
+
+@pytest.mark.parametrize(
+    ("layer", "chords", "pattern"), [((0.35, 0.65), 14, "Mid-wall"), ((0.62, 1), 14, "Epicardial"), ((0.3, 0.7), 2, "Mid-wall")]
+)
+def test_enhancement_away_from_an_infarct_is_warned_of_by_its_slice_and_pattern(layer, chords, pattern):
+    phantom = heart()
+    place = Heart(phantom.study, phantom.labels)
+    opposite = np.median(place.chord[5][place.cropped(phantom.labels)[5] == Label.SCAR]) + 30
+    patch = place.uncropped(place.layer(*layer) & (place.chord // 72 == 5) & ((place.chord - opposite) % 72 < chords))
+    found = segmented(phantom, pixels=np.where(patch, level_of(phantom, Label.SCAR), phantom.study.pixels))
+    assert not scar_of(found.labels)[patch].any()
+    assert warned_slices(found) == {5}
+    assert found.warnings[0].text.startswith(pattern)
