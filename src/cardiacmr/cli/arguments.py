@@ -1,5 +1,6 @@
 """Options that several commands share, and the `Job` that they describe."""
 
+import sys
 from argparse import ArgumentParser, Namespace
 from dataclasses import fields
 from pathlib import Path
@@ -111,6 +112,8 @@ def job_of(arguments: Namespace, task: Task) -> Job:
         parameters_of(load_method(task, options.method), options.parameters)
     if len(options.rv_insertions) > 2:
         raise InputError("--rv-insertion was given more than twice. Give the anterior insertion, then the inferior one.")
+    if arguments.anonymous and any(kind.startswith("dicom") for kind in arguments.export):
+        print("Warning: DICOM exports join the source study, and so name the patient even with --anonymous.", file=sys.stderr)
     return Job(
         task=task,
         options=options,

@@ -55,7 +55,7 @@ def run(arguments: Namespace) -> None:
     finally:
         write_tables(out, members, list(rows.values()))
     states = Counter(map(state_of, rows.values()))
-    print(f"{len(rows)} studies: {states['ok']} ok, {states['flagged']} flagged, {states['failed']} failed.", end=" ")
+    print(f"{len(rows) - states['failed']} analysed ({states['flagged']} flagged), {states['failed']} failed.", end=" ")
     print(f"{len(members) - len(waiting)} were finished before.\nOpen {arguments.out / PAGE}; the values are in {TABLE}.")
     if key:
         print(f"The key is {key[0]}. Keep it apart from the results.")

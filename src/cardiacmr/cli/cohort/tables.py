@@ -1,5 +1,6 @@
 """`cohort.csv` and the index page."""
 
+import sys
 from collections.abc import Mapping, Sequence
 from html import escape
 from pathlib import Path
@@ -18,6 +19,7 @@ Row = dict[str, Any]
 _LOST = (
     "The worker's results cannot be seen from here, or the study changed meanwhile. Check that all machines share the folders."
 )
+_LISTS = ("segment_", "chord_", "phase_times_", "rv_volumes_")  # which are null where they were not measured
 _SHOWN = {
     "cine": {"lv_edv_ml": "EDV (mL)", "lv_esv_ml": "ESV (mL)", "lv_ef_percent": "EF (%)", "lv_mass_g": "LV mass (g)"},
     "scar": {"lv_mass_g": "LV mass (g)", "scar_mass_g": "Scar (g)", "scar_percent": "Scar (%)", "mvo_mass_g": "MVO (g)"},
@@ -38,11 +40,11 @@ def row_of(member: Member, reason: str | None) -> Row:
         }
     codes = list(dict.fromkeys(warning["code"] for warning in results["warnings"]))
     row |= {"status": "ok", "reason": "", "flags": " ".join(quality_flags(codes)), "warnings": " ".join(codes)}
-    row |= {key: value for key, value in results.items() if not isinstance(value, list | dict) and not key.startswith("segment_")}
+    row |= {key: value for key, value in results.items() if not isinstance(value, list | dict) and not key.startswith(_LISTS)}
     for key, values in results.items():
         if key.startswith("segment_") and isinstance(values, list):
             row |= {key.replace("segment_", f"segment_{number}_"): value for number, value in enumerate(values, 1)}
-    return row
+    return {sys.intern(key): value for key, value in row.items()}  # a large cohort holds each column's name once
 
 
 def write_tables(out: Path, members: Sequence[Member], rows: Sequence[Row]) -> None:
