@@ -3,6 +3,7 @@
 import argparse
 import gc
 import io
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -27,6 +28,7 @@ def main(words: Sequence[str] | None = None) -> int:
         return _run(words)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are small, and its idle threads spin
     gc.set_threshold(100_000)  # imports make many objects and no garbage
     code = _run(sys.argv[1:])
     gc.freeze()  # nor need the interpreter search them for garbage as it exits
