@@ -1,0 +1,44 @@
+"""K-means of grey levels, with merging of similar clusters, on many histograms at once."""
+
+import numpy as np
+
+MOST_ROUNDS = 50
+
+
+def histograms(images: np.ndarray, masks: np.ndarray, levels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each pixel's nearest of the evenly spaced grey `levels`, and their counts (n, levels) among the masked pixels."""
+    scale = np.float32(1 / (levels[1] - levels[0]))
+    bins = np.clip((images - np.float32(levels[0])) * scale + 0.5, 0, len(levels) - 1).astype(np.int32)
+    index = bins + len(levels) * np.arange(len(images), dtype=np.int32)[:, None, None]
+    return bins, np.bincount(index[masks], minlength=len(levels) * len(images)).reshape(len(images), -1)
+
+
+def cluster_means(levels: np.ndarray, counts: np.ndarray, clusters: int, merge_within: float = 0.0) -> np.ndarray:
+    """For each bin of the histograms `counts` (n, bins), whose grey `levels` rise, the mean of its cluster.
+
+    The clusters start evenly spread. Once no level changes cluster, the two with the closest means are merged, and so on
+    until no two are within `merge_within` of each other.
+    """
+    owners = np.tile(np.arange(len(levels)) * clusters // len(levels), (len(counts), 1))
+    for _ in range(MOST_ROUNDS):
+        means = _means(owners, levels, counts, clusters)
+        previous, owners = owners, np.abs(levels[:, None] - means[:, None]).argmin(-1)
+        if (owners == previous).all():
+            break
+    rows = np.arange(len(counts))
+    while True:
+        means = np.take_along_axis(_means(owners, levels, counts, clusters), owners, 1)
+        gaps = np.where(np.diff(owners) != 0, np.diff(means), np.inf)
+        closest = gaps.argmin(1)
+        merging = gaps[rows, closest] < merge_within
+        if not merging.any():
+            return means
+        owners = np.where(merging[:, None] & (owners == owners[rows, closest + 1, None]), owners[rows, closest, None], owners)
+
+
+def _means(owners: np.ndarray, levels: np.ndarray, counts: np.ndarray, clusters: int) -> np.ndarray:
+    """Each cluster's mean (n, clusters). Every level counts a little, and a cluster that has none lies at infinity."""
+    index = (owners + clusters * np.arange(len(owners))[:, None]).reshape(-1)
+    weights = counts + 1e-6
+    sums, totals = (np.bincount(index, values.reshape(-1), clusters * len(owners)) for values in (weights * levels, weights))
+    return np.divide(sums, totals, out=np.full(totals.shape, np.inf), where=totals > 0).reshape(-1, clusters)

@@ -1,0 +1,43 @@
+"""Closed contours, held as radii on evenly spaced rays. Leading axes are stacks of contours."""
+
+from functools import cache
+
+import numpy as np
+
+
+@cache
+def directions(rays: int) -> np.ndarray:
+    """Each ray's unit vector, as (rays, 2) in (row, column)."""
+    angles = np.arange(rays) * (2 * np.pi / rays)
+    return np.stack([np.sin(angles), np.cos(angles)], -1).astype(np.float32)
+
+
+def convex_hull(radii: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The hull of contours: its middle, as a (row, column) shift in the radii's unit, and its radii about that middle."""
+    units = directions(radii.shape[-1])
+    cosines = units @ units.T
+    reach = (radii[..., None].astype(np.float32) * cosines).max(-2)
+    middle = reach @ units * (2 / len(units))  # the Steiner point, which always lies inside
+    reach = np.maximum(reach - middle @ units.T, 1e-3)
+    return middle, 1 / (cosines / reach[..., None]).max(-2)
+
+
+def fourier_smooth(radii: np.ndarray, harmonics: int, rays: int | None = None) -> np.ndarray:
+    """Keep the mean radius and the first `harmonics` waves round the contour, on `rays` rays or as many as before."""
+    return np.fft.irfft(np.fft.rfft(radii, norm="forward")[..., : harmonics + 1], rays or radii.shape[-1], norm="forward")
+
+
+def fourier_fit(radii: np.ndarray, weights: np.ndarray, stiffness: tuple[float, ...]) -> np.ndarray:
+    """The weighted least-squares contour. Each harmonic, from the mean on, is pulled towards 0 by its `stiffness`."""
+    rays = radii.shape[-1]
+    phases = np.outer(np.arange(rays) * (2 * np.pi / rays), np.arange(len(stiffness)))
+    waves = np.concatenate([np.cos(phases), np.sin(phases)], -1)
+    weighted = waves.T * weights[..., None, :] / rays
+    return np.linalg.solve(weighted @ waves + np.diag(stiffness * 2), weighted @ radii[..., None])[..., 0] @ waves.T
+
+
+def closed_spline(knots: np.ndarray, values: np.ndarray, rays: int) -> np.ndarray:
+    """The periodic cubic spline through `values` at the rising ray numbers `knots`, on every ray. One contour at a time."""
+    from scipy.interpolate import CubicSpline  # slow to import, and only one method needs it
+
+    return CubicSpline(np.append(knots, knots[0] + rays), np.append(values, values[0]), bc_type="periodic")(np.arange(rays))
