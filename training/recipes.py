@@ -6,6 +6,7 @@ from pathlib import Path
 from cardiacmr.cine.network import inference as cine
 from cardiacmr.imaging import network_locator as locator
 from cardiacmr.scar import network as scar
+from training.atrium import with_atrium
 from training.stacks import Stack, phantom_stacks, public_stacks
 
 LOCATOR_FIELD_MM = 320.0  # a usual field of view
@@ -45,16 +46,20 @@ RECIPES = {
 
 def sources_of(recipe: Recipe, acdc: Path, emidec: Path) -> list[Source]:
     if recipe.name == "cine":
+        stacks = public_stacks(acdc, cine.GREY_FIELD_MM, with_rv=True)
         return [
-            Source(0.97, public_stacks(acdc, cine.GREY_FIELD_MM, with_rv=True)),
-            Source(0.03, phantom_stacks(cine.GREY_FIELD_MM, with_rv=True, late_enhancement=False)),
+            Source(0.86, stacks),
+            Source(0.09, with_atrium(stacks)),
+            Source(0.05, phantom_stacks(cine.GREY_FIELD_MM, with_rv=True, late_enhancement=False)),
         ]
     if recipe.name == "scar":
         # EMIDEC has no slice past the base or the apex. Cine stacks have, and their dark muscle takes painted infarcts.
+        stacks = public_stacks(acdc, scar.GREY_FIELD_MM, with_rv=False, without_group="MINF")
         return [
-            Source(0.81, public_stacks(emidec, scar.GREY_FIELD_MM, with_rv=False)),
-            Source(0.14, public_stacks(acdc, scar.GREY_FIELD_MM, with_rv=False, without_group="MINF")),
-            Source(0.05, phantom_stacks(scar.GREY_FIELD_MM, with_rv=False, late_enhancement=True)),
+            Source(0.78, public_stacks(emidec, scar.GREY_FIELD_MM, with_rv=False)),
+            Source(0.13, stacks),
+            Source(0.03, with_atrium(stacks)),
+            Source(0.06, phantom_stacks(scar.GREY_FIELD_MM, with_rv=False, late_enhancement=True)),
         ]
     return [
         Source(0.6, public_stacks(acdc, LOCATOR_FIELD_MM, with_rv=True)),
