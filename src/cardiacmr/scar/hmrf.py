@@ -20,13 +20,15 @@ WAVEFRONT = np.linspace(1, -1, LAYERS)  # the log odds of scar from endocardium 
 
 @dataclass(frozen=True)
 class Parameters:
-    """Attributes:
-    dimensions: 3 for one field over the stack, 2 for a field and classes of its own in each slice.
-    beta: the prior's cost of a neighbour with the other label, at a distance of 1 mm.
+    """The field's settings.
+
+    Attributes:
+        dimensions: 3 for one field over the stack, 2 for a field and classes of its own in each slice.
+        beta: the prior's cost of a neighbour with the other label, at a distance of 1 mm.
     """
 
     dimensions: int = 3
-    beta: float = 0.3
+    beta: float = 0.2
 
     def __post_init__(self) -> None:
         if self.dimensions not in (2, 3):

@@ -5,13 +5,12 @@ from scipy import ndimage
 
 from cardiacmr.scar.heart import Heart
 from cardiacmr.scar.levels import Levels
-from cardiacmr.scar.presence import LARGEST_NOISE, slice_weights
+from cardiacmr.scar.presence import LARGEST_NOISE, slice_weights, without_spill
 from cardiacmr.scar.unfolding import LAYERS, Unfolding
 from cardiacmr.study import Notice
 
 CODE = "unlabelled_enhancement"
 ARC_MM = 4.5  # stripes and patches run along the wall, and noise does not
-SPILL_MM, SPILL = 1.5, 1.5
 BESIDE_SCAR_MM = 4.0
 HIGHEST_BASELINE = 0.2
 # Each limit is an enhancement, and a multiple of the noise on top.
@@ -29,7 +28,7 @@ def unlabelled_enhancement(heart: Heart, levels: Levels, scar: np.ndarray) -> tu
 
     noise = min(levels.noise, LARGEST_NOISE)
     ridges = _ridges(along_wall(enhancement)) / np.dot(RIDGE_LIMIT, (1, noise))
-    patches = _patches(along_wall(enhancement - _spill(heart, enhancement))) / np.dot(PATCH_LIMIT, (1, noise))
+    patches = _patches(along_wall(without_spill(heart, enhancement))) / np.dot(PATCH_LIMIT, (1, noise))
     strength = np.maximum(ridges, patches)[..., 1:-1].max(1) * np.sqrt(slice_weights(heart))[:, None]
     return tuple(_notice(int(index), 1 + int(strength[index].argmax())) for index in np.flatnonzero(strength.max(1) >= 1))
 
@@ -44,12 +43,6 @@ def _patches(wall: np.ndarray) -> np.ndarray:
     """How far each site stands above its layer. What fills the whole chord counts half, since shading does so too."""
     rise = wall - np.minimum(np.median(wall, 1, keepdims=True), HIGHEST_BASELINE)
     return rise - np.maximum(rise.min(-1, keepdims=True), 0) / 2
-
-
-def _spill(heart: Heart, enhancement: np.ndarray) -> np.ndarray:
-    """The most that blood and fat are likely to add to the wall beside them."""
-    sigmas = (0, *(SPILL_MM / mm for mm in heart.pixel_mm))
-    return SPILL * ndimage.gaussian_filter(np.maximum(enhancement, 0) * ~heart.wall, sigmas)
 
 
 def _notice(index: int, layer: int) -> Notice:
