@@ -42,7 +42,7 @@ class Parameters:
     closure: bool = True
     external_weight: float = 0.85
     second_order_weight: float = 0.5
-    blood_from: float = 0.3
+    blood_from: float = 0.25
     margin_mm: float = 0.4
     even_wall: float = 0.6
 

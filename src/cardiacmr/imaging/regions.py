@@ -46,7 +46,7 @@ class Regions:
         return np.stack([row, column], -1), np.sqrt(2 * spread / (down + across + spread))
 
     def border(self) -> tuple[np.ndarray, np.ndarray]:
-        """The outermost pixels of each region on every row and column: their (row, column) as (n, 2), and their regions' numbers."""
+        """Each region's outermost pixels on every row and column, as (n, 2) in (row, column), and their regions' numbers."""
         rows, columns = np.divmod(self._pixels % (self._shape[1] * self._shape[2]), self._shape[2])
         points, numbers = [], []
         for along in (rows, columns):

@@ -10,13 +10,13 @@ from cardiacmr.errors import InputError
 from cardiacmr.study import Notice
 
 LEAST_RADIUS_MM = 2.0
-CLOSED_AT_BASE = 0.8
+CLOSED_AT_BASE = 0.83
 LUNG = 0.6
 """The share of the way from muscle to air at which tissue around the apex counts as lung."""
 FEWEST_PHASES_TO_VOTE = 10
 NOT_OUTLINED = "The left ventricle could not be outlined in every phase. Place a seed in the LV cavity, or use another method."
 ESTIMATED = "No cavity could be outlined on this slice, so its contour is the mean of its neighbours'. Check it."
-LOST = "No cavity could be outlined on this slice, although the ventricle is still wide next to it. Volumes may be too small."
+LOST = "No cavity could be outlined on this slice, although the ventricle seems to go on. Volumes may be too small."
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +35,7 @@ class _Stack:
     Attributes:
         sound: a pool with enough of a ring to be ventricle.
         firm: sound, with muscle all round.
+        opens: the pool runs on into other blood, as at the outflow tract.
         apical: (slice,), the slices from the start towards the apex.
     """
 
@@ -42,14 +43,24 @@ class _Stack:
     sizes_mm: np.ndarray
     sound: np.ndarray
     firm: np.ndarray
+    opens: np.ndarray
     apical: np.ndarray
 
     def follows(self, index: int, before: int) -> np.ndarray:
-        """Whether a slice's pool continues another's: it is in line, and it does not flare into the fat at the apex."""
+        """Whether a slice's pool continues another's.
+
+        It must be in line. At the apex it must not flare into the fat, unless firm slices go on from there. At an open base it must contract with the
+        ventricle, which the atrium does not.
+        """
         size_mm, size_before_mm, firm = self.sizes_mm[:, index], self.sizes_mm[:, before], self.firm[:, index]
         move_mm = np.linalg.norm(self.centres_mm[:, index] - self.centres_mm[:, before], axis=-1)
-        in_line = move_mm < np.max([size_mm, size_before_mm, np.where(firm, 18, 10)], 0)
-        return in_line & ~(self.apical[index] & ~firm & (size_mm > 1.15 * size_before_mm))
+        in_line = move_mm < np.max([size_mm, size_before_mm, np.where(firm, 20, 10)], 0)
+        flare = size_mm / np.maximum(size_before_mm, 1)
+        if self.apical[index]:
+            onwards = self.firm[:, index :: 1 if index > before else -1]
+            return in_line & ((flare < np.where(firm, 1.35, 1.15)) | (onwards[:, :3].sum(1) >= 2) & firm)
+        diastole = self.sizes_mm.sum(1).argmax()
+        return in_line & ~_vote(self.opens[:, index] & (flare > 1.1 * flare[diastole]))
 
 
 def whole_cavity(endocardium: Outlines, roi: Roi) -> Cavity:
@@ -68,13 +79,13 @@ def whole_cavity(endocardium: Outlines, roi: Roi) -> Cavity:
         for values in (centres_mm, radii_mm):
             values[phase, index] = values[phase, beside][stack.sound[phase, beside]].mean(0)
     _make_convex(radii_mm, inside)
-    warnings = _notices(estimated, ESTIMATED) + _notices(_lost(inside, has_pool, radii_mm.mean(-1)), LOST)
+    warnings = _notices(estimated, ESTIMATED) + _notices(_lost(inside, has_pool, stack), LOST)
     outlines = Outlines(((centres_mm - origins_mm) / PIXEL_MM).reshape(-1, 2), radii_mm.reshape(endocardium.radii_mm.shape))
     return Cavity(outlines, inside, roi.start.warnings + warnings)
 
 
 def _judge(centres_mm: np.ndarray, sizes_mm: np.ndarray, has_pool: np.ndarray, roi: Roi) -> _Stack:
-    """Muscle must ring half of a pool, and at the base the fence may cut through blood on at most a fifth of its length."""
+    """Muscle must ring half of a pool, and at the base the fence may cut through blood on at most a sixth of its length."""
     band = roi.rough.outside(roi.images, 6, nearest=True)[..., 1:]
 
     def ringed_above(level: np.ndarray | float) -> np.ndarray:
@@ -85,7 +96,7 @@ def _judge(centres_mm: np.ndarray, sizes_mm: np.ndarray, has_pool: np.ndarray, r
     apical = _towards_apex(sizes_mm, has_pool & basal_ring, roi.start.slice)
     not_lung = ringed_above(np.maximum(LUNG * roi.air, -0.2)[:, None, None])
     sound = has_pool & np.where(apical, _vote((closed >= 0.65) & (not_lung >= 0.5)), basal_ring)
-    return _Stack(centres_mm, sizes_mm, sound, sound & (muscular > 0.95), apical)
+    return _Stack(centres_mm, sizes_mm, sound, sound & (muscular > 0.95), closed < 0.9, apical)
 
 
 def _is_bright(roi: Roi) -> np.ndarray:
@@ -126,14 +137,19 @@ def _make_convex(radii_mm: np.ndarray, inside: np.ndarray) -> None:
         radii_mm[:, 1:-1] += between * np.maximum((radii_mm[:, :-2] + radii_mm[:, 2:]) / 2 - radii_mm[:, 1:-1], 0)
 
 
-def _lost(inside: np.ndarray, has_pool: np.ndarray, sizes_mm: np.ndarray) -> np.ndarray:
-    """The slices next to a wide end of the cavity, but for the base: the wider end, where blood goes on without a ring."""
+def _lost(inside: np.ndarray, has_pool: np.ndarray, stack: _Stack) -> np.ndarray:
+    """The slices past an end of the cavity that is still wide, or that two firm slices follow.
+
+    The base is no such end: it is the wider one, and blood goes on there without a ring.
+    """
     lost = np.zeros_like(inside)
-    for phase, sizes in enumerate(sizes_mm):
+    for phase, sizes in enumerate(stack.sizes_mm):
         first, last = np.flatnonzero(inside[phase])[[0, -1]]
-        for end, beyond, other in ((first, first - 1, last), (last, last + 1, first)):
-            if 0 <= beyond < len(sizes) and sizes[end] > 0.75 * sizes[inside[phase]].max():
-                lost[phase, beyond] = not (sizes[end] > sizes[other] and has_pool[phase, beyond])
+        for end, step, other in ((first, -1, last), (last, 1, first)):
+            if 0 <= (beyond := end + step) < len(sizes):
+                is_wide = sizes[end] > 0.75 * sizes[inside[phase]].max()
+                is_base = sizes[end] > sizes[other] and has_pool[phase, beyond]
+                lost[phase, beyond] = (is_wide and not is_base) or stack.firm[phase, beyond::step][:2].sum() == 2
     return lost
 
 

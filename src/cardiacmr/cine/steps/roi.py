@@ -135,7 +135,10 @@ def _levels(
     air = float(np.percentile(rays[:, ::4, ::2], 3))
     blood = shared(np.percentile(at(radii_mm[..., None] * np.array([0.15, 0.35, 0.55, 0.7])), 80, axis=(1, 2)), 80) - air
     if on_edge:
-        muscle = shared(np.percentile(np.median(at(radii_mm[..., None] + np.arange(2, 8)), -1), 40, axis=-1), 50) - air
+        band = at(radii_mm[..., None] + np.arange(2, 10)) - air
+        inner = np.percentile(band[..., :3].min(-1), 70, axis=-1)[:, None, None]
+        without_lung = np.where(band < 0.5 * inner, inner, band)
+        muscle = shared(np.percentile(np.median(without_lung, -1), 40, axis=-1), 50)
     else:
         muscle = np.percentile(at(radii_mm[..., None] + np.arange(-2, 7)).min(-1), 70, axis=-1) - air
     ratio = np.median(muscle / np.maximum(blood, 1e-6))
