@@ -1,7 +1,10 @@
 """CardiacMyoSeg: ventricular function from a short-axis cine."""
 
+# ruff: noqa: PT009 (Slicer runs the self-test with unittest)
+
 import sys
 from pathlib import Path
+from typing import Any
 
 import slicer
 from slicer.ScriptedLoadableModule import (
@@ -22,7 +25,7 @@ from cardiacmr.phantom import cine_phantom
 
 
 class CardiacMyoSeg(ScriptedLoadableModule):
-    def __init__(self, parent):
+    def __init__(self, parent: Any) -> None:
         super().__init__(parent)
         module.describe(
             parent, "Cardiac Function", "Open a short-axis cine and click Analyse for volumes, ejection fraction and mass."
@@ -41,30 +44,30 @@ class CardiacMyoSegLogic(CineLogic, ScriptedLoadableModuleLogic):
 
 
 class CardiacMyoSegWidget(ScriptedLoadableModuleWidget):
-    def setup(self):
+    def setup(self) -> None:
         super().setup()
         self.logic = CardiacMyoSegLogic()
         self.panel = CinePanel(self.layout, self.logic)
 
-    def enter(self):
+    def enter(self) -> None:
         self.panel.guard(self.panel.study.enter)
 
-    def exit(self):
+    def exit(self) -> None:
         self.panel.study.exit()
 
-    def cleanup(self):
+    def cleanup(self) -> None:
         self.panel.close()
 
 
 class CardiacMyoSegTest(ScriptedLoadableModuleTest):
-    def setUp(self):
+    def setUp(self) -> None:
         selftest.prepare()
 
-    def runTest(self):
+    def runTest(self) -> None:
         for check in (self.test_the_phantom_is_measured_corrected_and_saved, self.test_the_papers_are_reproduced):
             selftest.run_one(self, check)
 
-    def test_the_phantom_is_measured_corrected_and_saved(self):
+    def test_the_phantom_is_measured_corrected_and_saved(self) -> None:
         phantom, logic = cine_phantom(), CardiacMyoSegLogic()
         case = logic.add(phantom.study, "Phantom")
         case.analyse()
@@ -75,5 +78,5 @@ class CardiacMyoSegTest(ScriptedLoadableModuleTest):
         self.assertLess(case.current().results["lv_volumes_ml"][found["ed_phase"]], found["lv_edv_ml"])
         selftest.check_saving(self, logic, "lv_edv_ml")
 
-    def test_the_papers_are_reproduced(self):
+    def test_the_papers_are_reproduced(self) -> None:
         selftest.reproduce(self, "sunnybrook", "cine")

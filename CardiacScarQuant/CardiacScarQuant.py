@@ -1,7 +1,10 @@
 """CardiacScarQuant: scar in late gadolinium enhancement."""
 
+# ruff: noqa: PT009 (Slicer runs the self-test with unittest)
+
 import sys
 from pathlib import Path
+from typing import Any
 
 from slicer.ScriptedLoadableModule import (
     ScriptedLoadableModule,
@@ -20,7 +23,7 @@ from cardiacmr.phantom import lge_phantom
 
 
 class CardiacScarQuant(ScriptedLoadableModule):
-    def __init__(self, parent):
+    def __init__(self, parent: Any) -> None:
         super().__init__(parent)
         module.describe(
             parent, "Cardiac Scar", "Open a short-axis LGE stack and click Analyse for infarct size and transmurality."
@@ -33,30 +36,30 @@ class CardiacScarQuantLogic(ScarLogic, ScriptedLoadableModuleLogic):
 
 
 class CardiacScarQuantWidget(ScriptedLoadableModuleWidget):
-    def setup(self):
+    def setup(self) -> None:
         super().setup()
         self.logic = CardiacScarQuantLogic()
         self.panel = ScarPanel(self.layout, self.logic)
 
-    def enter(self):
+    def enter(self) -> None:
         self.panel.guard(self.panel.study.enter)
 
-    def exit(self):
+    def exit(self) -> None:
         self.panel.study.exit()
 
-    def cleanup(self):
+    def cleanup(self) -> None:
         self.panel.close()
 
 
 class CardiacScarQuantTest(ScriptedLoadableModuleTest):
-    def setUp(self):
+    def setUp(self) -> None:
         selftest.prepare()
 
-    def runTest(self):
+    def runTest(self) -> None:
         for check in (self.test_the_phantom_is_measured_thresholded_and_saved, self.test_the_papers_are_reproduced):
             selftest.run_one(self, check)
 
-    def test_the_phantom_is_measured_thresholded_and_saved(self):
+    def test_the_phantom_is_measured_thresholded_and_saved(self) -> None:
         phantom, logic = lge_phantom(), CardiacScarQuantLogic()
         case = logic.add(phantom.study, "Phantom")
         case.analyse()
@@ -65,5 +68,5 @@ class CardiacScarQuantTest(ScriptedLoadableModuleTest):
         self.assertAlmostEqual(case.current().results["scar_percent"], 100)
         selftest.check_saving(self, logic, "scar_mass_g")
 
-    def test_the_papers_are_reproduced(self):
+    def test_the_papers_are_reproduced(self) -> None:
         selftest.reproduce(self, "emidec", "scar")

@@ -11,10 +11,11 @@ import slicer
 from PySide6 import QtCore, QtWidgets
 
 from cardiacmr.mrml.core import start_scene
-from slicer_host import dicom, widgets
-from slicer_host.editor import SegmentEditor
-from slicer_host.pythonqt import LIVING
-from slicer_host.widgets import qt
+
+from . import dicom, widgets
+from .editor import SegmentEditor
+from .pythonqt import LIVING
+from .widgets import qt
 
 
 class ScriptedLoadableModule:
@@ -81,6 +82,10 @@ class Host:
     def reset(self):
         for widget in self.widgets.values():
             widget.cleanup()
+        for each in list(LIVING):
+            if isinstance(each, widgets.qMRMLNodeComboBox):
+                each.setMRMLScene(None)
+        LIVING.clear()
         self.widgets, self.current = {}, None
         self.answers, self.errors, self.faults, self.opened = [], [], [], []
         start_scene()

@@ -16,15 +16,23 @@ class DICOMPlugin:
         self.loadType, self.tags = "Generic DICOM", {"seriesDescription": "0008,103E"}
 
     def addSeriesInSubjectHierarchy(self, loadable, node):
-        """The item's instance UIDs are all that our code reads."""
+        """Files the node under a new patient and study, with the attributes that our code reads."""
         tree = slicer.vtkMRMLSubjectHierarchyNode.ResolveSubjectHierarchy(slicer.mrmlScene)
         item = tree.GetItemByDataNode(node) or tree.CreateItem(tree.GetSceneItemID(), node)
+        patient = tree.CreateSubjectItem(tree.GetSceneItemID(), "Patient")
+        tree.SetItemParent(item, study := tree.CreateStudyItem(patient, "Study"))
+        for owner, name, tag in (
+            (patient, "PatientName", "0010,0010"),
+            (patient, "PatientID", "0010,0020"),
+            (study, "StudyDate", "0008,0020"),
+        ):
+            tree.SetItemAttribute(owner, f"DICOM.{name}", slicer.dicomDatabase.fileValue(loadable.files[0], tag))
         uids = " ".join(slicer.dicomDatabase.fileValue(file, "0008,0018") for file in loadable.files)
         tree.SetItemUID(item, slicer.vtkMRMLSubjectHierarchyConstants.GetDICOMInstanceUIDName(), uids)
 
 
 class Database:
-    TAGS = ("0008,0018", "0008,0060", "0020,000D", "0020,000E")
+    TAGS = ("0008,0018", "0008,0020", "0008,0060", "0010,0010", "0010,0020", "0020,000D", "0020,000E")
 
     def __init__(self):
         self._values = {}

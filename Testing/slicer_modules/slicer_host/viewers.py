@@ -17,6 +17,7 @@ class View:
         self.window.AddRenderer(self.renderer)
         self.interactor = vtk.vtkGenericRenderWindowInteractor()
         self.interactor.SetRenderWindow(self.window)
+        self.interactor.SetInteractorStyle(vtk.vtkInteractorStyleUser())
         self.interactor.EnableRenderOff()
 
     def _manage(self, factory, managers, node):
@@ -41,6 +42,10 @@ class View:
         self.managers.SetMRMLDisplayableNode(None)
         self.logic.SetMRMLScene(None)
         self.window.Finalize()
+        for kind in ("vtkMRMLAbstractViewNode", "vtkMRMLSliceCompositeNode", "vtkMRMLCameraNode"):  # they outlast a scene
+            for node in slicer.util.getNodesByClass(kind):
+                if node.GetLayoutName() == self.node.GetLayoutName():
+                    slicer.mrmlScene.RemoveNode(node)
 
 
 class SliceView(View):

@@ -7,8 +7,8 @@ from types import SimpleNamespace
 
 from PySide6 import QtCore, QtGui, QtWidgets
 
-from slicer_host import imitations
-from slicer_host.pythonqt import expose
+from . import imitations
+from .pythonqt import expose
 
 _Qt, _W = QtCore.Qt, QtWidgets
 expose(QtCore.QSize, methods="height")

@@ -17,12 +17,13 @@ from cardiacmr.mrml.nodes import add_node, file_under, parent_item, read_state, 
 from cardiacmr.mrml.origin import vet, with_source
 from cardiacmr.mrml.outputs import Outputs
 from cardiacmr.mrml.result import Result
+from cardiacmr.mrml.segments import box_of
 from cardiacmr.mrml.volumes import Images
-from cardiacmr.report import render_report
 from cardiacmr.study import Analysis, Label, Progress, Results, Segmentation, Study, Task, Voxel, no_progress
 
 SEED, REMOTE, INSERTIONS = "LV seed", "Remote", "RV insertion"
 MOST_POINTS = {SEED: 1, INSERTIONS: 2, REMOTE: -1}
+_POINT_LABELS = {SEED: "LV", INSERTIONS: "%d", REMOTE: "R%d"}
 
 
 class Case:
@@ -91,10 +92,11 @@ class Case:
         """The point list of `SEED`, `REMOTE` or `INSERTIONS`, made when first asked for."""
         if not self.node.GetNodeReference(role):
             node = add_node("vtkMRMLMarkupsFiducialNode", f"{self.images.name} {role}")
-            node.SetControlPointLabelFormat(role if role == SEED else f"{role} %d")
+            node.SetControlPointLabelFormat(_POINT_LABELS[role])
             node.SetMaximumNumberOfControlPoints(MOST_POINTS[role])
             node.SetAndObserveTransformNodeID(self.volume.GetTransformNodeID())
             node.GetDisplayNode().SetVisibility3D(False)
+            node.GetDisplayNode().SetSelectedColor(0.3, 0.9, 1.0)
             file_under(parent_item(self.volume), node)
             self.node.SetNodeReferenceID(role, node.GetID())
         return self.node.GetNodeReference(role)
@@ -167,6 +169,9 @@ class Case:
 
     def refresh(self) -> None:
         """Bring the numbers, tables, chart and models in step with the scene. It costs little when nothing changed."""
+        for node in referenced(self.node, "results"):
+            if not Result(node).segmentation:  # else the browser would make a new one from the sequence
+                Result(node).remove()
         images, result = self.images, self.result
         self.is_usable = False
         try:
@@ -183,8 +188,8 @@ class Case:
                 self.outputs.clear()
 
     def _measure_again(self, images: Images, result: Result) -> None:
-        self._follow_transform()
         study, segmentation = images.study(), result.read(images)
+        self._follow_transform()
         self.analysis = Analysis(self.task, study, segmentation, self.measure(study, segmentation))
         self.outputs.show_numbers(self.analysis.results)
         self.publish(self.analysis)
@@ -214,6 +219,7 @@ class Case:
             index, row, column = np.argwhere((labels > 0) & (labels != Label.RV.value)).mean(0)
             views.go_to(self.images, phase=phase)
             views.look_at(self.images, (column, row, round(index)))
+            views.window_on(self.volume, self.analysis.study.pixels[phase][box_of(labels > 0)])
             self.aim_camera(self.analysis)
 
     def aim_camera(self, analysis: Analysis) -> None:
@@ -235,7 +241,7 @@ class Case:
     def events(self) -> Iterator[tuple[Any, Sequence[int]]]:
         """What to watch in order to know when `refresh` is due."""
         segmentation, markups, modified = slicer.vtkSegmentation, slicer.vtkMRMLMarkupsNode, vtk.vtkCommand.ModifiedEvent
-        yield self.volume, (modified, slicer.vtkMRMLTransformableNode.TransformModifiedEvent)
+        yield self.volume, (modified, self.volume.TransformModifiedEvent, self.volume.ImageDataModifiedEvent)
         yield self.images.browser, (modified,)
         yield self.node, (modified,)
         for role in MOST_POINTS:
@@ -248,6 +254,8 @@ class Case:
         self, folder: Path, kinds: Sequence[str] = (), *, report: bool = True, anonymous: bool = False, overwrite: bool = False
     ) -> Callable[[Progress], list[Path]]:
         """The work of writing the results folder that the command line writes. `kinds` are among `io.EXPORTS`."""
+        from cardiacmr.report import render_report  # needs packages that Slicer lacks at first
+
         analysis, dicom = self.current(), self.images.dicom
 
         def work(progress: Progress) -> list[Path]:

@@ -5,8 +5,10 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 import slicer
+import vtk
 
 from cardiacmr.io import read_study
+from cardiacmr.mrml import views
 from cardiacmr.mrml.case import Case
 from cardiacmr.mrml.cine import CineCase
 from cardiacmr.mrml.nodes import Watch, add_node, referenced, remove_node, roles_of, write_state
@@ -89,7 +91,13 @@ class Logic(Generic[C]):
         if self._watch:
             scene = slicer.mrmlScene
             events = scene.NodeAddedEvent, scene.NodeRemovedEvent, scene.EndBatchProcessEvent
-            self._watch.only([(scene, events), *(pair for case in self.cases for pair in case.events())])
+            self._watch.only(
+                [
+                    (scene, events),
+                    (views.layers(), [vtk.vtkCommand.ModifiedEvent]),
+                    *(pair for case in self.cases for pair in case.events()),
+                ]
+            )
 
     def watch(self, callback: Callable[[], None] | None) -> None:
         """From the next `refresh` on, call back whenever another may be due. It is called amid changes: only take note."""

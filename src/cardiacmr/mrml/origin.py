@@ -9,14 +9,15 @@ import slicer
 from cardiacmr.errors import InputError
 from cardiacmr.io import read_study
 from cardiacmr.io.checks import checked
+from cardiacmr.io.dicom.stacks import FEWEST_SLICES
 from cardiacmr.io.volume import has_suffix
 from cardiacmr.mrml.nodes import hierarchy, read_state, write_state
 from cardiacmr.mrml.volumes import REMEDY, Images
 from cardiacmr.study import Study, Task
 
 _FEWEST_STACKED = 20
-_FEWEST_SLICES = 3
-_JUMP = 2.0
+_LONGEST_PERIOD = 60
+_MORE_ALIKE = 0.7
 
 
 def vet(images: Images, task: Task) -> None:
@@ -24,7 +25,7 @@ def vet(images: Images, task: Task) -> None:
     if "oriented" in read_state(images.holder):  # our reader made it, or it has been here before
         return
     study = images.study()
-    if study.pixels.shape[1] < _FEWEST_SLICES:
+    if study.pixels.shape[1] < FEWEST_SLICES:
         raise InputError(f"This is not a stack: Slicer loads a study of one series per slice as separate images. {REMEDY}")
     if len(study.pixels) == 1 and _is_stacked(study.pixels[0]):
         raise InputError(f"This volume is a cine whose phases were stacked as if they were slices. {REMEDY}")
@@ -80,18 +81,19 @@ def _dicom_files(images: Images) -> list[str]:
 
 
 def _is_stacked(voxels: np.ndarray) -> bool:
-    """In a true volume each slice is most like its neighbours. In stacked phases, slices repeat or come in runs."""
+    """In a true volume each slice is most like its neighbours. Among stacked phases, images a period apart are more alike."""
     count, rows, columns = voxels.shape
     if count < _FEWEST_STACKED or min(rows, columns) < 8:
         return False
     blocks = voxels[:, : rows // 4 * 4, : columns // 4 * 4].reshape(count, rows // 4, 4, -1, 4).mean((2, 4))  # less noise
-    blocks = blocks[np.ptp(blocks, axis=(1, 2)) > 0]
 
-    def steps(lag: int) -> np.ndarray:
-        return np.abs(blocks[lag:] - blocks[:-lag]).mean((1, 2))
+    def distance(first: np.ndarray, second: np.ndarray) -> float:
+        return float(np.median(np.abs(blocks[first] - blocks[second]).mean((1, 2))))
 
-    if len(blocks) < _FEWEST_STACKED or not (usual := np.median(steps(1))):
-        return False
-    jumps = np.diff(np.flatnonzero(steps(1) > _JUMP * usual))
-    in_runs = len(jumps) >= 2 and jumps.min() >= 3 and jumps.max() <= 2 * jumps.min()
-    return bool(in_runs or any(_JUMP * np.median(steps(lag)) < usual for lag in range(_FEWEST_SLICES, min(len(blocks) // 2, 40))))
+    for period in range(FEWEST_SLICES, min(count // 3, _LONGEST_PERIOD) + 1):
+        starts, every = np.arange(period, count, period), np.arange(period, count)
+        slice_by_slice = distance(starts - period, starts - 1), distance(starts - 1, starts)  # a beat ends as it began
+        phase_by_phase = distance(every - period, every), distance(every - 1, every)
+        if any(0 < apart < _MORE_ALIKE * neighbours for apart, neighbours in (slice_by_slice, phase_by_phase)):
+            return True
+    return False

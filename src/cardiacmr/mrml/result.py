@@ -39,6 +39,7 @@ class Result:
             for phase in range(len(images.frames)):
                 sequence.SetDataNodeAtValue(node, images.sequence.GetNthIndexValue(phase))
             result.node.SetNodeReferenceID("sequence", sequence.GetID())
+        write_state(result.node, grid=images.grid.tolist(), shape=images.shape)
         result.store(images, keys, found)
         if images.sequence:
             images.browser.AddProxyNode(node, result.sequence, False)
@@ -102,9 +103,11 @@ class Result:
 
     def read(self, images: Images) -> Segmentation:
         """The segmentation as it is now. Only the phases that changed since the last call are read again."""
-        state, grid = read_state(self.node), images.grid.tobytes()
+        state = read_state(self.node)
+        if tuple(state["shape"]) != images.shape or not np.allclose(state["grid"], images.grid, atol=1e-3):
+            raise InputError("The study was moved, rescaled or cropped after this result was made. Undo that, or analyse again.")
         for phase, signature in enumerate(self.signature(images)):
-            stamp = signature, grid, state["digests"][phase]
+            stamp = signature, state["digests"][phase]
             if phase not in self._read or self._read[phase][0] != stamp:
                 masks = self.masks(images, phase)
                 changed = {key for key, mask in masks.items() if segments.digest(mask) != state["digests"][phase][key]}
@@ -147,6 +150,8 @@ class Result:
         """An edit of one phase."""
         segments.write_masks(self._frames(len(images.frames))[phase], masks, images.grid)
         (self.sequence or self.segmentation).StorableModified()
+        if images.browser:  # in a reopened scene the proxy is a copy, whose next edit would undo this one
+            slicer.modules.sequences.logic().UpdateProxyNodesFromSequences(images.browser)
 
     def remove(self) -> None:
         if self.sequence and (browser := slicer.modules.sequences.logic().GetFirstBrowserNodeForSequenceNode(self.sequence)):
@@ -158,7 +163,7 @@ class Result:
             remove_node(node)
 
     def _frames(self, phases: int) -> list[Any]:
-        """The `vtkSegmentation` of each phase. The one on show is shared with the proxy node."""
+        """The `vtkSegmentation` of each phase."""
         sequence = self.sequence
         nodes = [sequence.GetNthDataNode(n) for n in range(sequence.GetNumberOfDataNodes())] if sequence else [self.segmentation]
         if len(nodes) != phases:

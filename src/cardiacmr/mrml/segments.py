@@ -62,13 +62,13 @@ def filled(mask: np.ndarray) -> np.ndarray:
 
 
 def box_of(mask: np.ndarray) -> tuple[slice, ...]:
-    image = mask.any(0)
+    image = np.asarray(mask.any(0))
     used = map(np.flatnonzero, (mask.any((1, 2)), image.any(1), image.any(0)))
     return tuple(slice(int(indices[0]), int(indices[-1]) + 1) if indices.size else slice(0, 0) for indices in used)
 
 
 def digest(mask: np.ndarray) -> int:
-    return zlib.crc32(np.packbits(mask))
+    return zlib.crc32(np.packbits(mask).data)
 
 
 def find_segment(segmentation: Any, key: str) -> str:

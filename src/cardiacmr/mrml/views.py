@@ -8,11 +8,17 @@ import slicer
 from cardiacmr.mrml.volumes import Images
 
 SHORT_AXIS_VIEW = "Red"
-_FIELD_MM = 170.0
+_FIELD_MM = 160.0
+_ANTERIOR_WALL_RAS, _LATERAL_WALL_RAS = np.array([0.0, 0.45, 0.89]), np.array([-0.7, -0.7, 0.0])
+
+
+def layers() -> Any:
+    """The node that says which volumes the short-axis view shows; None where there is no such view."""
+    return slicer.mrmlScene.GetSingletonNode(SHORT_AXIS_VIEW, "vtkMRMLSliceCompositeNode")
 
 
 def show_study(images: Images) -> None:
-    """The short axis in the red view, as the images are stored, and the two planes across it in the others."""
+    """The short axis in the red view, and the two planes across it in the others."""
     for composite in slicer.util.getNodesByClass("vtkMRMLSliceCompositeNode"):
         composite.SetBackgroundVolumeID(images.volume.GetID())
         composite.SetForegroundVolumeID(None)
@@ -24,9 +30,9 @@ def show_study(images: Images) -> None:
 def look_at(images: Images, voxel: Any, field_mm: float = _FIELD_MM) -> None:
     """Centre the slice views on a (column, row, slice)."""
     matrix = images.voxel_to_world
-    across, down = (_unit(matrix[:3, axis]) for axis in (0, 1))
-    normal = np.cross(across, -down)
-    planes = {SHORT_AXIS_VIEW: (across, -down), "Yellow": (across, normal), "Green": (down, normal)}
+    across, upwards = _screen_axes(images)
+    normal = np.cross(upwards, across)
+    planes = {SHORT_AXIS_VIEW: (across, upwards), "Yellow": (across, normal), "Green": (upwards, normal)}
     for view in slicer.util.getNodesByClass("vtkMRMLSliceNode"):
         if view.GetLayoutName() in planes:
             right, up = planes[view.GetLayoutName()]
@@ -38,6 +44,25 @@ def look_at(images: Images, voxel: Any, field_mm: float = _FIELD_MM) -> None:
             view.SetXYZOrigin(0, 0, 0)
             view.SetFieldOfView(width * pixel_mm, height * pixel_mm, view.GetFieldOfView()[2])
             view.UpdateMatrices()
+
+
+def _screen_axes(images: Images) -> tuple[np.ndarray, np.ndarray]:
+    """Right and up, along the pixels: as seen from the apex with the anterior wall up, or as stored where that is unknown."""
+    across, down = (_unit(axis) for axis in images.voxel_to_world[:3, :2].T)
+    if not images.oriented:
+        return across, -down
+    up = max((across, -across, down, -down), key=lambda axis: axis @ _ANTERIOR_WALL_RAS)
+    right = np.cross(up, np.cross(across, down))
+    return right if right @ _LATERAL_WALL_RAS > 0 else -right, up
+
+
+def window_on(volume: Any, grey_levels: np.ndarray) -> None:
+    """Fit the contrast to the heart, unless the reader has set it. It then no longer flickers from phase to phase."""
+    display = volume.GetDisplayNode()
+    if display and display.GetAutoWindowLevel():
+        low, high = np.percentile(grey_levels, (0.5, 99.5))
+        display.AutoWindowLevelOff()
+        display.SetWindowLevelMinMax(low, high + 0.1 * (high - low))
 
 
 def go_to(images: Images, *, index: int | None = None, phase: int | None = None) -> None:

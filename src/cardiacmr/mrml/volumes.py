@@ -28,7 +28,7 @@ class Images:
     def __init__(self, volume: Any) -> None:
         self.volume = volume
         self.browser = slicer.modules.sequences.logic().GetFirstBrowserNodeForProxyNode(volume)
-        self.sequence = self.browser.GetSequenceNode(volume) if self.browser else None
+        self.sequence: Any = self.browser.GetSequenceNode(volume) if self.browser else None
         self.holder = self.sequence or volume  # a proxy forgets its attributes at each frame
         count = self.sequence.GetNumberOfDataNodes() if self.sequence else 0
         self.frames = [self.sequence.GetNthDataNode(n) for n in range(count)] or [volume]
@@ -72,9 +72,17 @@ class Images:
             raise InputError("The study lies under a non-linear transform. Remove the transform, or harden it, in Data.")
         return matrix_from(transform.GetMatrixTransformToWorld) @ self.grid if transform else self.grid
 
+    @property
+    def oriented(self) -> bool:
+        """Whether the volume lies as the patient did. Without DICOM headers, the rule is that for files."""
+        grid = self.grid
+        spacing = np.linalg.norm(grid[:3, :3], axis=0)
+        return bool(read_state(self.holder).get("oriented", geometry_of(grid[:3, :3] / spacing, spacing, grid[:3, 3]).oriented))
+
     def signature(self) -> tuple[Any, ...]:
         """Changes whenever `study()` would."""
-        return self.shape, self.voxel_to_world.tobytes(), read_state(self.holder), self._patient()
+        shape, ages = self.shape, [frame.GetImageData().GetPointData().GetScalars().GetMTime() for frame in self.frames]
+        return shape, ages, self.voxel_to_world.tobytes(), read_state(self.holder), self._patient()
 
     def study(self) -> Study:
         state, shape, first = read_state(self.holder), self.shape, matrix_from(self.frames[0].GetIJKToRASMatrix)
@@ -83,13 +91,11 @@ class Images:
             if not same_size or not np.allclose(matrix_from(frame.GetIJKToRASMatrix), first, atol=0.01):
                 raise InputError(f"The frames of this sequence lie in different places, so they are no cine stack. {REMEDY}")
         pixels = np.stack([self.voxels_of(frame) for frame in self.frames])
-        spacing = np.linalg.norm(first[:3, :3], axis=0)
-        oriented = state.get("oriented", geometry_of(first[:3, :3] / spacing, spacing, first[:3, 3]).oriented)
         times_ms = state.get("times_ms") or _trigger_times(self.holder)
         whole = len(times_ms or ()) == len(pixels)
         return Study(
             pixels,
-            Geometry(LPS_TO_RAS @ self.voxel_to_world, oriented),
+            Geometry(LPS_TO_RAS @ self.voxel_to_world, self.oriented),
             tuple(times_ms or ()) if whole else None,
             state.get("cycle_ms"),
             self._patient(),
@@ -100,7 +106,9 @@ class Images:
         """The identity is where Slicer's DICOM import keeps it, so that renaming a patient in Data renames it here."""
         tree = hierarchy()
         item = tree.GetItemByDataNode(self.volume)
-        identity = {field: tree.GetAttributeFromItemAncestor(item, name) if item else "" for field, name in _IDENTITY.items()}
+        identity: dict[str, Any] = {
+            field: tree.GetAttributeFromItemAncestor(item, name) if item else "" for field, name in _IDENTITY.items()
+        }
         return Patient(**identity, **read_state(self.holder).get("body", {}))
 
     def describe(self, study: Study, paths: Sequence[Path | str] = (), series: str | None = None) -> None:

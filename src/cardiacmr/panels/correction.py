@@ -42,7 +42,7 @@ class CorrectionSection:
         if notices != self._notices:
             self._notices = notices
             self.warnings.clear()
-            self.warnings.addItems([_sentence(notice) for notice in notices])
+            self.warnings.addItems([_sentence(notice, case.images.browser is not None) for notice in notices])
             self.warnings.setFixedHeight(self.warnings.fontMetrics().height() * min(3 * len(notices), 7) + 8)
         self.warnings.visible = bool(notices)
 
@@ -68,6 +68,7 @@ def open_editor(case: Any, segmentation: Any, key: str) -> None:
     editor.mrmlSegmentEditorNode().SetOverwriteMode(slicer.vtkMRMLSegmentEditorNode.OverwriteNone)  # the segments overlap
 
 
-def _sentence(notice: dict[str, Any]) -> str:
-    place = ", ".join(f"{name} {notice[name] + 1}" for name in ("slice", "phase") if notice[name] is not None)
+def _sentence(notice: dict[str, Any], has_phases: bool) -> str:
+    names = ("slice", "phase") if has_phases else ("slice",)
+    place = ", ".join(f"{name} {notice[name] + 1}" for name in names if notice[name] is not None)
     return f"⚠ {place.capitalize()}: {notice['text']}" if place else f"⚠ {notice['text']}"

@@ -2,6 +2,7 @@
 
 import tempfile
 import tomllib
+from functools import cache
 from importlib import metadata
 from pathlib import Path
 from subprocess import CalledProcessError
@@ -26,6 +27,11 @@ def missing() -> list[Requirement]:
     return [each for each in requirements() if not any(metadata.distributions(name=each.name))]
 
 
+@cache
+def complete() -> bool:
+    return not missing()
+
+
 def install() -> None:
     """After one prompt. Every package that is already there is pinned, so pip can add but not replace."""
     if not (wanted := missing()):
@@ -42,6 +48,7 @@ def install() -> None:
             raise CancelledError from declined
         except CalledProcessError as error:
             raise InputError(_failure(wanted)) from error
+    complete.cache_clear()
     if wanted := missing():
         raise InputError(_failure(wanted))
 

@@ -96,8 +96,8 @@ class Panel:
             return
         self._updating = True
         try:
-            self.study.follow()
-            self.logic.refresh()
+            guarded(self.study.follow)
+            guarded(self.logic.refresh)
             case = self.logic.case
             for section in self.sections:
                 section.update(case if case and case.is_usable else None)

@@ -1,12 +1,15 @@
-"""The panels' pictures as PNG or SVG, at twice the size at which they are shown."""
+"""The panels' pictures as PNG or SVG, at twice the size at which they are shown.
+
+`report` needs packages that Slicer lacks before first use, so it is imported late.
+"""
+
+from typing import Any
 
 import numpy as np
 from PIL import Image
 
 from cardiacmr.mrml.segments import EPI, LOOKS, SCAR
-from cardiacmr.report.bullseye import Bullseye
-from cardiacmr.report.curve import volume_curve
-from cardiacmr.report.pictures import png_of
+from cardiacmr.panels import packages
 from cardiacmr.study import Results
 
 _CURVE_STYLE = """<style>
@@ -18,13 +21,37 @@ _SVG = '<svg xmlns="http://www.w3.org/2000/svg"'
 
 
 def curve_svg(results: Results) -> bytes | None:
+    if not packages.complete():
+        return None
+    from cardiacmr.report.curve import volume_curve
+
     if not (svg := volume_curve(results)):
         return None
     opening, content = svg.removeprefix("<svg").split(">", 1)
     return f'{_SVG} width="608" height="480"{opening}>{_CURVE_STYLE}{content}'.encode()
 
 
-def bullseye_png(bullseye: Bullseye) -> bytes:
+def bullseyes(results: Results) -> list[Any]:
+    """The first and the last of the report's: thickness and thickening, or transmurality by segment and by chord."""
+    if not packages.complete():
+        return []
+    from cardiacmr.report.bullseye import bullseyes_of
+
+    maps = bullseyes_of(results)
+    return [*maps[:1], *maps[1:][-1:]]
+
+
+def scope(results: Results) -> str:
+    if not packages.complete():
+        return "The pictures need Python packages that are not installed yet. Analyse and Export offer to install them."
+    from cardiacmr.report.conventions import scope_of
+
+    return scope_of(results)
+
+
+def bullseye_png(bullseye: Any) -> bytes:
+    from cardiacmr.report.pictures import png_of
+
     picture = Image.fromarray(bullseye.pixels())
     picture.thumbnail((400, 500), Image.Resampling.BILINEAR)
     return png_of(np.asarray(picture))

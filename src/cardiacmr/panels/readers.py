@@ -16,7 +16,7 @@ from cardiacmr.io.dicom.stacks import FEWEST_SLICES
 from cardiacmr.io.dicom.study import stacks_of
 from cardiacmr.io.files import File, Opener, is_zip
 from cardiacmr.mrml.logic import CineLogic, Logic, ScarLogic
-from cardiacmr.mrml.nodes import in_scene
+from cardiacmr.mrml.nodes import hierarchy, in_scene, parent_item
 from cardiacmr.mrml.origin import phases_in
 from cardiacmr.panels import packages
 from cardiacmr.panels.panel import guarded
@@ -85,8 +85,15 @@ class CardiacMRPlugin(DICOMPlugin):
             offer.volume = guarded(offer.load)
             offer.refused = not offer.volume
             if offer.volume:
-                self.addSeriesInSubjectHierarchy(loadable, offer.volume)
+                self._file(loadable, offer.volume)
         return offer.volume
+
+    def _file(self, loadable: Any, volume: Any) -> None:
+        """Under the patient and study that Slicer's other plugins use, in place of our own."""
+        own = parent_item(volume)
+        self.addSeriesInSubjectHierarchy(loadable, volume)
+        if parent_item(volume) != own:
+            hierarchy().RemoveItem(hierarchy().GetItemParent(own))
 
 
 class FileReader:

@@ -7,9 +7,8 @@ import slicer
 
 from cardiacmr.measure.table import rows_of
 from cardiacmr.panels.panel import Panel, has_numbers
-from cardiacmr.panels.pictures import bullseye_png
+from cardiacmr.panels.pictures import bullseye_png, bullseyes, scope
 from cardiacmr.panels.widgets import fill_table, label, row, show_picture, table
-from cardiacmr.report.bullseye import bullseyes_of
 from cardiacmr.study import Analysis
 
 
@@ -21,7 +20,8 @@ class ResultsSection:
         self.form = panel.box("Results", needs=has_numbers)
         self.status, self.table, self.bullseyes = label(style="font-weight: bold"), table(), [qt.QLabel(), qt.QLabel()]
         self.chart_button = panel.button("Show chart", "Add the chart to the view layout", self._show_chart)
-        for widget in (self.status, self.table, row(*self.bullseyes)):
+        self.scope = label(style="color: gray")
+        for widget in (self.status, self.table, self.scope, row(*self.bullseyes)):
             self.form.addRow(widget)
         self._show(None)
 
@@ -37,9 +37,10 @@ class ResultsSection:
             (each.name, f"{each.text} {each.unit}", each.indexed_text and f"{each.indexed_text} {each.indexed_unit}")
             for each in rows
         ]
-        fill_table(self.table, ("Measurement", "Value", "Indexed"), cells)
-        maps = bullseyes_of(results) if results else []
-        for place, bullseye in enumerate([*maps[:1], *maps[1:][-1:], None, None][:2]):
+        fill_table(self.table, ("Measurement", "Value", "Indexed")[: 2 + any(each.indexed_text for each in rows)], cells)
+        self.scope.text = scope(results) if results else ""
+        self.scope.visible = bool(self.scope.text)
+        for place, bullseye in enumerate([*(bullseyes(results) if results else ()), None, None][:2]):
             content = bullseye and (bullseye.title, bullseye.named, bullseye.values.tobytes())
             if content != self._drawn[place] or not content:
                 self._drawn[place] = content

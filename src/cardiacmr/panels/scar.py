@@ -21,7 +21,6 @@ from cardiacmr.panels.results import ResultsSection
 from cardiacmr.panels.study import StudySection
 from cardiacmr.panels.widgets import fill_table, label, node_selector, row, show_picture, table
 from cardiacmr.phantom import lge_phantom
-from cardiacmr.report.conventions import scope_of
 
 _STEPS = 500
 
@@ -112,16 +111,15 @@ class Methods:
     def __init__(self, panel: Panel, results: ResultsSection) -> None:
         self._panel = panel
         self._rows: list[list[str]] | None = None
-        self.scope, self.table, self.notes = label(style="color: gray"), table(), label(style="color: gray")
+        self.table, self.notes = table(), label(style="color: gray")
         self.overlay_button = panel.button(
             "Probability map", "Over the images; the bayes method gives one", self._overlay, checkable=True
         )
         self.compare_button = panel.button("Compare methods", "Run every method on this myocardium", self._compare)
-        for widget in (self.scope, row(self.overlay_button, self.compare_button, results.chart_button), self.table, self.notes):
+        for widget in (row(self.overlay_button, self.compare_button, results.chart_button), self.table, self.notes):
             results.form.addRow(widget)
 
     def update(self, case: Any) -> None:
-        self.scope.text = scope_of(case.analysis.results) if case and case.analysis else ""
         probability = case.result.probability if case and case.result else None
         self.overlay_button.enabled, self.overlay_button.checked = bool(probability), views.is_overlaid(probability)
         node = case.outputs["methods"] if case else None

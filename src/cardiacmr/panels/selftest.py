@@ -1,5 +1,7 @@
 """Steps that the two modules' self-tests share."""
 
+# ruff: noqa: PT009 (Slicer runs them with unittest)
+
 import logging
 import os
 import tempfile
@@ -15,7 +17,7 @@ from cardiacmr.mrml.logic import Logic
 from cardiacmr.panels import packages
 from cardiacmr.study import Task
 
-_LEAST_DICE = 0.7
+_LEAST_DICE = {"cine": ("endocardium", 0.7), "scar": ("scar", 0.4)}  # medians that only broken methods miss
 
 
 def prepare() -> None:
@@ -55,15 +57,14 @@ def reproduce(test: Any, data_set: str, task: Task) -> None:
         raise SkipTest("the papers' reproductions need the public data sets. Set CARDIACMR_DATA to their folder.")
     from cardiacmr.evaluate.datasets import read_cases
     from cardiacmr.evaluate.papers import EXPERIMENTS
-    from cardiacmr.evaluate.summary import summary
+    from cardiacmr.evaluate.summary import matches_of, summary
     from cardiacmr.evaluate.trials import run_trials
 
     data = read_cases(Path(os.environ["CARDIACMR_DATA"], data_set), ["test"])
-    structure = "endocardium" if task == "cine" else "myocardium"
+    structure, least = _LEAST_DICE[task]
     for name, experiment in EXPERIMENTS.items():
         if experiment.task == task:
             scores = run_trials(data, experiment.trials)
             logging.info("%s\n%s\n%s", name, summary(scores), experiment.tables(scores))
-            first = next(iter(scores.values()))  # the paper's own method; the others are its variants and rivals
-            dice = [match.dice for score in first for match in score.matches if match.structure == structure]
-            test.assertGreater(np.median(dice), _LEAST_DICE, name)
+            matches = matches_of((score for trial in scores.values() for score in trial), structure)
+            test.assertGreater(np.median([match.dice for match in matches if match.volume_ml[1]]), least, name)

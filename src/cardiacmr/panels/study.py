@@ -10,10 +10,10 @@ import slicer
 from cardiacmr.errors import InputError
 from cardiacmr.io import list_series, read_study
 from cardiacmr.io.volume import has_suffix
+from cardiacmr.mrml import views
 from cardiacmr.mrml.case import INSERTIONS
 from cardiacmr.mrml.logic import name_of
 from cardiacmr.mrml.nodes import in_scene
-from cardiacmr.mrml.views import SHORT_AXIS_VIEW
 from cardiacmr.mrml.volumes import VOLUME, Images
 from cardiacmr.panels.panel import Panel
 from cardiacmr.panels.widgets import label, node_selector, row, set_items
@@ -28,7 +28,7 @@ class StudySection:
         self._panel, self._task = panel, panel.logic.case_class.task
         self._choice: tuple[list[Path], list[Any]] = [], []
         self._active = False
-        self._met: set[Any] = set()
+        self._met: list[Any] = []  # the volumes that have been on show, the latest last
         self.form = panel.box("Study", needs=lambda _: True)
         self.selector = panel.on(node_selector(VOLUME, "Choose or open a study"), "nodeActivated(vtkMRMLNode*)", self._choose)
         self.folder_button = panel.button("Open folder…", "A DICOM folder, even a whole examination", self._open_folder)
@@ -54,6 +54,7 @@ class StudySection:
     def enter(self) -> None:
         """The module has come on show. Its study takes the views back if the other module's had them."""
         self._active = True
+        self.follow()
         if (case := self._panel.logic.case) and not case.on_show:
             self._panel.logic.select(case.volume)
 
@@ -61,15 +62,21 @@ class StudySection:
         self._active = False
 
     def follow(self) -> None:
-        """Choose a volume of this task's kind when it first comes on show, so that the numbers are never another study's."""
-        view = slicer.mrmlScene.GetSingletonNode(SHORT_AXIS_VIEW, "vtkMRMLSliceCompositeNode")
-        volume = view and slicer.mrmlScene.GetNodeByID(view.GetBackgroundVolumeID() or "")
-        self._met = set(filter(in_scene, self._met)) | {case.volume for case in self._panel.logic.cases}
-        if self._active and volume and volume not in self._met and not self._panel.job.running:
-            self._met.add(volume)
-            moving = len(Images(volume).frames) > 1 or bool(volume.GetAttribute("MultiVolume.FrameLabels"))
-            if moving == (self._task == "cine"):
-                self._panel.logic.select(volume)
+        """Take up the study that the reader has put in the views, so that the numbers beside it are never another's.
+
+        That is one which was chosen before, or one of this task's kind that is on show for the first time.
+        """
+        logic, layers = self._panel.logic, views.layers()
+        volume = layers and slicer.mrmlScene.GetNodeByID(layers.GetBackgroundVolumeID() or "")
+        if not self._active or self._panel.job.running or not volume or self._met[-1:] == [volume]:
+            return
+        moving = len(Images(volume).frames) > 1 or bool(volume.GetAttribute("MultiVolume.FrameLabels"))
+        wanted = any(case.volume is volume for case in logic.cases) or (
+            volume not in self._met and moving == (self._task == "cine")
+        )
+        self._met = [each for each in self._met if in_scene(each) and each is not volume] + [volume]
+        if wanted and not (logic.case and logic.case.volume is volume):
+            logic.select(volume)
 
     def open(self, paths: list[Path], series: str | None = None) -> None:
         def work(progress: Progress) -> Study | list[Any]:

@@ -1,0 +1,98 @@
+"""What several tests do or ask."""
+
+import json
+import runpy
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+import slicer
+import vtk
+
+from cardiacmr.cli.main import main
+from cardiacmr.study import Analysis, Segmentation
+
+rewriting = SimpleNamespace(**runpy.run_path(str(Path(__file__).parents[1] / "io" / "rewriting.py")))  # `io` names Python's own
+
+
+def with_labels(case, labels):
+    """As if a method had found these labels."""
+    case.adopt(Analysis(case.task, case.study(), Segmentation(labels, "nsd" if case.task == "scar" else "dp"), {}))
+    return case
+
+
+def command_line(task, path, out, *options):
+    assert main([task, str(path), "--out", str(out), "--no-report", *map(str, options)]) == 0
+    return json.loads((out / "results.json").read_bytes())
+
+
+def assert_same_numbers(found, expected, tolerance=1e-6):
+    assert found.keys() == expected.keys()
+    for key, value in expected.items():
+        if isinstance(value, float) or (isinstance(value, list) and key != "warnings"):
+            np.testing.assert_allclose(np.array(found[key], float), np.array(value, float), tolerance, 1e-4, err_msg=key)
+        elif key == "parameters":
+            assert found[key].keys() == value.keys()
+        else:
+            assert found[key] == value, key
+
+
+def reopen(host, folder):
+    """Save the scene, close it and open it again."""
+    assert slicer.mrmlScene.WriteToMRB(str(folder / "scene.mrb"))
+    slicer.mrmlScene.Clear()
+    host.settle()
+    assert slicer.mrmlScene.ReadFromMRB(str(folder / "scene.mrb"), True)
+    host.settle()
+
+
+def editor_of(host, panel):
+    host.click(panel.correction.edit_button)
+    return host.widget("SegmentEditor").editor
+
+
+def ras_of(case, voxel):
+    return (case.images.voxel_to_world @ [*voxel, 1])[:3]
+
+
+def middle_slice(mask):
+    """The mask's part in the slice where it is largest."""
+    return mask & (np.arange(len(mask)) == mask.sum((1, 2)).argmax())[:, None, None]
+
+
+def cells(table):
+    """What a panel's table shows, by the text in its first column."""
+    real = table.real
+    rows = [[real.item(row, column).text() for column in range(real.columnCount())] for row in range(real.rowCount())]
+    return {first: others for first, *others in rows}
+
+
+def table_value(case, name):
+    table = case.table.GetTable()
+    names = [table.GetColumn(0).GetValue(row) for row in range(table.GetNumberOfRows())]
+    return pytest.approx(table.GetColumn(1).GetValue(names.index(name)))
+
+
+def volume_ml(model):
+    properties = vtk.vtkMassProperties()
+    properties.SetInputData(model.GetPolyData())
+    return properties.GetVolume() / 1000
+
+
+def type_into(host, field, text):
+    field.real.selectAll()
+    field.real.insert(text)
+    field.real.editingFinished.emit()
+    host.settle()
+
+
+def node_ids():
+    return {node.GetID() for node in slicer.mrmlScene.GetNodes()}
+
+
+def add_transform(node, matrix):
+    transform = slicer.mrmlScene.AddNewNodeByClass("vtkMRMLLinearTransformNode")
+    slicer.util.updateTransformMatrixFromArray(transform, np.array(matrix, float))
+    node.SetAndObserveTransformNodeID(transform.GetID())
+    return transform

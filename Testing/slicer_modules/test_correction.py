@@ -1,0 +1,198 @@
+"""Edits, and the one-click corrections of a cine."""
+
+import numpy as np
+import pytest
+import slicer
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+from scipy import ndimage
+
+from cardiacmr.mrml import segments, views
+from cardiacmr.study import Label
+
+from .steps import cells, editor_of, middle_slice, reopen, table_value, type_into, volume_ml, with_labels
+
+IN_PLANE = np.ones((1, 3, 3))
+
+
+def volumes(case):
+    return np.array(case.analysis.results["lv_volumes_ml"])
+
+
+@given(arrays(np.uint8, (3, 5, 6), elements=st.integers(0, 5)), st.sampled_from([1, -1]))
+def test_any_labels_survive_the_trip_through_a_segmentation(labels, handedness):
+    grid, segmentation = (
+        np.array([[0, 1.5, 0, 3], [1.2, 0, 2, -7], [0, 0, 9 * handedness, 1], [0, 0, 0, 1]]),
+        slicer.vtkSegmentation(),
+    )
+    segments.write_masks(segmentation, segments.masks_of(labels), grid)
+    images = {key: segmentation.GetSegment(key).GetRepresentation(segments.LABELMAP) for key in segmentation.GetSegmentIDs()}
+    masks = {key: segments.read_mask(image, 1, grid, labels.shape) for key, image in images.items()}
+    assert np.array_equal(segments.labels_of(masks), labels)
+
+
+def test_shrinking_the_cavity_gives_the_voxels_to_the_muscle_and_undo_takes_it_back(host, cine_panel, cine, heart):
+    before, cavity = cine.analysis.results, middle_slice(heart.labels[0] == Label.CAVITY)
+    rim = cavity & ~ndimage.binary_erosion(cavity, IN_PLANE)
+    (editor := editor_of(host, cine_panel)).paint("endocardium", rim, erase=True)
+    host.settle()
+    after, moved_ml = cine.analysis.results, rim.sum() * heart.study.geometry.voxel_ml
+    assert after["lv_edv_ml"] == pytest.approx(before["lv_edv_ml"] - moved_ml)
+    assert after["lv_mass_g"] == pytest.approx(before["lv_mass_g"] + 1.05 * moved_ml)
+    assert after["lv_edv_ml"] == table_value(cine, "LV end-diastolic volume")
+    assert slicer.util.arrayFromTableColumn(cine.outputs["volumes"], "LV (mL)")[0] == after["lv_edv_ml"]
+    assert "edited" in cine.table.GetColumnName(1)
+    assert "edited" in cine.outputs["chart"].GetTitle()
+    editor.logic.Undo()
+    host.settle()
+    assert cine.analysis.results == before
+
+
+def test_the_editor_opens_on_the_phase_on_show_and_lets_segments_overlap(host, cine_panel, cine):
+    cine_panel.phases.slider.value = 4
+    host.click(cine_panel.phases.play_button)
+    editor = editor_of(host, cine_panel).logic
+    assert (host.current, cine.images.phase, cine.images.browser.GetPlaybackActive()) == ("SegmentEditor", 4, False)
+    assert (editor.GetSegmentationNode(), editor.GetSourceVolumeNode()) == (cine.result.segmentation, cine.volume)
+    assert editor.GetSegmentation() is cine.result.sequence.GetNthDataNode(4).GetSegmentation()
+    assert editor.GetSegmentEditorNode().GetOverwriteMode() == slicer.vtkMRMLSegmentEditorNode.OverwriteNone
+
+
+def test_no_muscle_is_lost_when_the_editor_overwrites_other_segments(host, cine_panel, cine, heart):
+    before, cavity = cine.analysis.results, middle_slice(heart.labels[0] == Label.CAVITY)
+    ring = ndimage.binary_dilation(cavity, IN_PLANE) & ~cavity
+    editor = editor_of(host, cine_panel)
+    editor.mrmlSegmentEditorNode().SetOverwriteMode(slicer.vtkMRMLSegmentEditorNode.OverwriteAllSegments)
+    editor.paint("endocardium", ring | cavity)
+    editor.paint("endocardium", ring, erase=True)
+    host.settle()
+    assert cine.analysis.results["lv_mass_g"] == before["lv_mass_g"]
+
+
+def test_correcting_a_cavity_that_has_no_epicardium_invents_no_mass(host, cine_panel, heart):
+    case = with_labels(cine_panel.logic.add(heart.study, "Heart"), heart.labels * (heart.labels == Label.CAVITY))
+    host.settle()
+    cavity = heart.labels[0] == Label.CAVITY
+    editor_of(host, cine_panel).paint("endocardium", cavity & ~ndimage.binary_erosion(cavity, IN_PLANE), erase=True)
+    host.settle()
+    assert case.analysis.results["edited"]
+    assert cells(cine_panel.results.table)["LV mass"][0].startswith("n/a")
+
+
+def test_playing_through_the_phases_is_no_edit_and_measures_nothing_again(host, cine_panel, cine, heart):
+    analysis = cine.analysis
+    for phase in (1, 2, 5, 0):
+        cine_panel.phases.slider.value = phase
+        host.settle()
+        shown = slicer.util.arrayFromSegmentBinaryLabelmap(cine.result.segmentation, "endocardium", cine.volume)
+        assert np.array_equal(shown > 0, heart.labels[phase] == Label.CAVITY)
+        host.settle()
+    assert cine.analysis is analysis
+
+
+@pytest.mark.parametrize(("end", "place"), [("base", -1), ("apex", 0)])
+def test_an_end_slice_is_excluded_in_one_phase_and_comes_back_exactly(host, cine_panel, cine, heart, end, place, tmp_path):
+    before, (include, exclude) = cine.analysis, cine_panel.phases.slice_buttons[end]
+    cine_panel.phases.slider.value = 1
+    host.click(exclude)
+    ventricle = np.isin(heart.labels[1], [Label.CAVITY, Label.MYOCARDIUM])
+    index, expected = np.flatnonzero(ventricle.any((1, 2)))[place], heart.labels.copy()
+    expected[1, index][ventricle[index]] = 0
+    assert np.array_equal(cine.analysis.segmentation.labels, expected)
+    reopen(host, tmp_path)
+    assert np.array_equal(cine_panel.case.analysis.segmentation.labels, expected)
+    host.click(include)
+    assert np.array_equal(cine_panel.case.analysis.segmentation.labels, before.segmentation.labels)
+    assert not cine_panel.case.analysis.results["edited"]
+
+
+def test_after_reopening_a_scene_both_kinds_of_edit_reach_the_views_and_the_numbers(host, cine_panel, cine, heart, tmp_path):
+    reopen(host, tmp_path)
+    case, cavity = cine_panel.case, heart.labels[0] == Label.CAVITY
+    host.click(cine_panel.phases.slice_buttons["base"][1])
+    cavity[np.flatnonzero(cavity.any((1, 2)))[-1]] = False
+    editor_of(host, cine_panel).paint("endocardium", erased := middle_slice(cavity), erase=True)
+    host.settle()
+    assert np.array_equal(case.analysis.segmentation.labels[0] == Label.CAVITY, cavity & ~erased)
+    assert np.array_equal(case.analysis.segmentation.labels[0] == Label.RV, heart.labels[0] == Label.RV)
+    shown = slicer.util.arrayFromSegmentBinaryLabelmap(case.result.segmentation, "endocardium", case.volume)
+    assert np.array_equal(shown > 0, cavity & ~erased)
+
+
+def test_a_basal_slice_that_was_never_segmented_takes_the_nearest_phases_contours(host, cine_panel, cine, heart):
+    before, discs = volumes(cine), (heart.labels == Label.CAVITY).sum((2, 3)) * heart.study.geometry.voxel_ml
+    host.click(cine_panel.phases.go_buttons["es_phase"])
+    host.click(cine_panel.phases.slice_buttons["base"][0])
+    added = discs[:, np.flatnonzero(discs[heart.es_phase])[-1] + 1]
+    assert (volumes(cine) - before)[heart.es_phase] in [pytest.approx(disc) for disc in added if disc]
+    assert np.count_nonzero(volumes(cine) - before) == 1
+
+
+def test_including_slices_stops_at_the_end_of_the_stack(host, cine_panel, cine):
+    while not host.errors:
+        host.click(cine_panel.phases.slice_buttons["base"][0])
+    assert host.errors.pop() == "The stack has no further slice towards the base."
+
+
+def test_end_systole_is_set_and_released_in_one_click_each(host, cine_panel, cine, heart):
+    cine_panel.phases.slider.value = 4
+    host.click(cine_panel.phases.set_buttons["es_phase"])
+    assert (cine.analysis.results["es_phase"], cine.analysis.results["lv_esv_ml"]) == (4, volumes(cine)[4])
+    assert volume_ml(cine.outputs["ES Endocardium"]) == pytest.approx(volumes(cine)[4], rel=0.03)
+    host.click(cine_panel.phases.set_buttons["es_phase"])
+    assert cine.analysis.results["es_phase"] == heart.es_phase
+
+
+def test_a_warning_jumps_to_its_slice_and_phase(host, red_view, cine_panel, heart):
+    labels = heart.labels.copy()
+    labels[3, 5] = 0
+    case = with_labels(cine_panel.logic.add(heart.study, "Heart"), labels)
+    host.settle()
+    row = next(n for n, each in enumerate(case.analysis.results["warnings"]) if (each["slice"], each["phase"]) == (5, 3))
+    views.go_to(case.images, index=8)
+    warnings = cine_panel.correction.warnings.real
+    warnings.setCurrentRow(row)
+    warnings.itemClicked.emit(warnings.item(row))
+    assert "Slice 6, phase 4" in warnings.item(row).text()
+    origin = slicer.util.arrayFromVTKMatrix(red_view.node.GetSliceToRAS())[:, 3]
+    assert (case.images.phase, np.linalg.solve(case.images.voxel_to_world, origin)[2]) == (3, pytest.approx(5))
+
+
+def test_running_again_replaces_an_untouched_result_and_keeps_an_edited_one(host, cine_panel, cine, heart):
+    nodes = slicer.mrmlScene.GetNumberOfNodes()
+    with_labels(cine, heart.labels)
+    assert (len(cine.results), slicer.mrmlScene.GetNumberOfNodes()) == (1, nodes)
+    cine.exclude_slice("base")
+    edited, kept = cine.analysis.results, cine.result
+    host.choose(cine_panel.method.method, "dp")
+    host.click(cine_panel.method.analyse_button)
+    assert not cine.analysis.results["edited"]
+    assert not kept.segmentation.GetDisplayVisibility()
+    host.choose(cine_panel.correction.results, 0)
+    assert cine.analysis.results == edited
+    assert kept.segmentation.GetDisplayVisibility()
+
+
+def test_a_segment_of_the_readers_own_is_work_too(cine, heart):
+    cine.result.segmentation.GetSegmentation().AddEmptySegment("thrombus")
+    assert len(with_labels(cine, heart.labels).results) == 2
+
+
+def test_settings_apply_at_once_and_survive_the_scene(host, cine_panel, cine, tmp_path):
+    before = cine.analysis.results
+    host.choose(cine_panel.papillary.choice, "counts as mass")
+    cine_panel.method.body["weight_kg"].value = 100
+    host.choose(cine_panel.method.method, "dp")
+    name, field = next(
+        (name, field) for name, field in cine_panel.method.fields.items() if "text" in field.properties and "." in field.text
+    )
+    type_into(host, field, "0,75")
+    reopen(host, tmp_path)
+    after = cine_panel.case.analysis.results
+    assert after["lv_mass_g"] == pytest.approx(before["lv_mass_g"] + before["papillary_mass_g"])
+    assert (after["weight_kg"], after["height_cm"], after["edited"]) == (100, 175, False)
+    assert cine_panel.case.options().parameters == {name: 0.75}
+    type_into(host, field, "much")
+    assert "must be a number" in host.errors.pop()
+    assert field.text == "0.75"

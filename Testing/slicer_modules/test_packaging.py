@@ -1,0 +1,141 @@
+"""The extension as CMake installs it, as a dropped folder shows it, and as Slicer's harness tests it."""
+
+import ast
+import json
+import shutil
+import subprocess
+import sys
+import unittest
+from importlib import import_module, metadata
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+import slicer
+
+ROOT, HERE = Path(__file__).parents[2], Path(__file__).parent
+MODULES = ["CardiacMyoSeg", "CardiacScarQuant"]
+BUNDLED = {"numpy", "scipy", "pydicom", "simpleitk", "pillow", "highdicom", "pyjpegls", "vtk", "packaging", "charset-normalizer"}
+
+
+def files_in(folder):
+    return {path.relative_to(folder) for path in folder.rglob("*") if path.is_file() and "__pycache__" not in path.parts}
+
+
+@pytest.fixture(scope="module")
+def build(tmp_path_factory):
+    folder, cmake = tmp_path_factory.mktemp("build"), shutil.which("cmake", path=Path(sys.executable).parent) or "cmake"
+    compilers = "-DCMAKE_C_COMPILER_WORKS=ON", "-DCMAKE_CXX_COMPILER_WORKS=ON"
+    subprocess.run([cmake, "-S", ROOT, "-B", folder, f"-DSlicer_DIR={HERE / 'slicer_host'}", *compilers], check=True)
+    subprocess.run([cmake, "--install", folder, "--prefix", folder / "installed"], check=True)
+    return folder
+
+
+@pytest.fixture
+def installed(build):
+    return build / "installed/lib/Slicer-5.12/qt-scripted-modules"
+
+
+@pytest.fixture
+def packages(host):
+    return import_module("cardiacmr.panels.packages")
+
+
+def test_cmake_installs_every_file_of_the_package_and_registers_the_self_tests(build, installed):
+    assert files_in(installed / "cardiacmr") == files_in(ROOT / "src/cardiacmr") | {Path("pyproject.toml")}
+    assert list(installed.glob("cardiacmr/weights/*.onnx"))
+    assert sorted(path.stem for path in installed.glob("Resources/Icons/*")) == MODULES
+    assert (build / "registered-tests.txt").read_text().split() == [f"{name}.py" for name in MODULES]
+
+
+def test_the_installed_modules_open_with_slicers_own_packages_and_analyse_once_the_rest_is_there(installed, packages, tmp_path):
+    lacking = {each.name.lower() for each in packages.requirements()} - BUNDLED
+    blocked = [name for name, owners in metadata.packages_distributions().items() if owners[0].lower() in lacking]
+    assert "onnxruntime" in blocked
+    run = subprocess.run(
+        [sys.executable, HERE / "first_use.py", installed, *blocked], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert run.returncode == 0, run.stderr
+    assert run.stdout.splitlines()[-4:] == [str(installed), *MODULES, "network"]
+
+
+@pytest.mark.parametrize("name", MODULES)
+def test_dropping_the_folder_on_slicer_finds_the_module(host, name):
+    (path,) = (ROOT / name).glob("*.py")
+    (found,) = [node for node in ast.parse(path.read_text("utf-8")).body if isinstance(node, ast.ClassDef) and node.name == name]
+    assert [base.id for base in found.bases] == ["ScriptedLoadableModule"]
+    assert "not a medical device" in host.modules[name].instance.parent.helpText
+
+
+def test_the_catalog_entry_has_the_schemas_keys_and_its_pictures_exist():
+    entry = json.loads((ROOT / "CardiacMR.json").read_bytes())
+    optional = {"scm_revision", "scm_type", "build_dependencies", "build_subdirectory", "enabled", "tier"}
+    assert entry.keys() - optional == {"$schema", "category", "scm_url"}
+    for picture in ("Resources/Icons/CardiacMR.png", "Resources/Screenshots/overview.png"):
+        assert picture in (ROOT / "CMakeLists.txt").read_text("utf-8")
+        assert (ROOT / picture).is_file()
+
+
+@pytest.fixture
+def pip(packages, monkeypatch):
+    """Slicer's installer in a Slicer that lacks onnxruntime and has no record of its own VTK."""
+    absent, real = {"onnxruntime", "vtk"}, metadata.distributions
+
+    def pip_ensure(wanted, constraints, requester):
+        pip.calls.append(([each.name for each in wanted], constraints.read_text("utf-8").split()))
+        if pip.error:
+            raise pip.error
+        absent.discard("onnxruntime")
+
+    pip = SimpleNamespace(pip_ensure=pip_ensure, calls=[], error=None)
+    monkeypatch.setattr(metadata, "distributions", lambda **query: (each for each in real(**query) if each.name not in absent))
+    monkeypatch.setitem(sys.modules, "slicer.packaging", pip)
+    monkeypatch.setattr(slicer, "packaging", pip, raising=False)
+    packages.complete.cache_clear()
+    yield pip
+    packages.complete.cache_clear()
+
+
+def test_a_saved_scene_shows_its_numbers_before_the_packages_are_there(pip, scar_panel, scar):
+    assert (scar_panel.results.table.rowCount > 0, pip.calls) == (True, [])
+    assert "not installed yet" in scar_panel.results.scope.text
+
+
+def test_missing_packages_are_installed_once_and_those_present_are_pinned(host, scar_panel, scar, pip):
+    host.choose(scar_panel.method.method, "otsu")
+    host.choose(scar_panel.method.method, "fwhm")
+    ((wanted, pins),) = pip.calls
+    assert wanted == ["onnxruntime"]
+    assert {f"numpy=={metadata.version('numpy')}", f"scipy=={metadata.version('scipy')}"} <= set(pins)
+
+
+@pytest.mark.parametrize("error", [RuntimeError("declined"), subprocess.CalledProcessError(1, "pip")], ids=["declined", "failed"])
+def test_without_the_packages_nothing_runs_and_only_a_failure_is_reported(host, scar_panel, scar, pip, error):
+    pip.error, analysis = error, scar.analysis
+    host.click(scar_panel.method.analyse_button)
+    assert scar.analysis is analysis
+    assert isinstance(error, RuntimeError) or "could not be installed: onnxruntime" in host.errors.pop()
+
+
+def test_reload_and_test_passes_without_any_data(host, monkeypatch, capsys):
+    monkeypatch.delenv("CARDIACMR_DATA", raising=False)
+    host.modules["CardiacScarQuant"].CardiacScarQuantTest().runTest()
+    assert [line.split(":")[0] for line in capsys.readouterr().out.splitlines()] == ["Passed", "Skipped"]
+
+
+def run_harness(host, name, *names):
+    outcome = unittest.TestResult()
+    unittest.defaultTestLoader.loadTestsFromNames([f"{name}Test.{each}" for each in names], host.modules[name]).run(outcome)
+    assert (outcome.testsRun, outcome.errors, outcome.failures, outcome.skipped) == (len(names), [], [], [])
+
+
+def test_the_harness_test_of_the_cine_module_passes(host):
+    run_harness(host, "CardiacMyoSeg", "test_the_phantom_is_measured_corrected_and_saved")
+
+
+@pytest.mark.parametrize(("name", "case"), [("CardiacMyoSeg", "sunnybrook/SC-HF-I-01"), ("CardiacScarQuant", "emidec/Case_P073")])
+def test_with_a_data_folder_the_harness_reproduces_the_papers(host, data_folder, monkeypatch, tmp_path, name, case):
+    shutil.copytree(data_folder / case, copy := tmp_path / case)
+    (copy.parent / "cases.csv").write_text(f"case,split\n{copy.name},test\n")
+    monkeypatch.setenv("CARDIACMR_DATA", str(tmp_path))
+    run_harness(host, name, "test_the_papers_are_reproduced")
