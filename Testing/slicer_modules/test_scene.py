@@ -8,8 +8,8 @@ import pytest
 import slicer
 
 from cardiacmr.mrml import cine as cine_module
-from cardiacmr.mrml.case import SEED
 from cardiacmr.mrml.nodes import STATE, hierarchy
+from cardiacmr.mrml.points import SEED
 from cardiacmr.study import Geometry, Label, Patient, wall_of
 
 from .slicer_host.viewers import ThreeDView
@@ -73,11 +73,11 @@ def test_the_real_views_draw_the_contours_on_the_short_axis_and_both_hearts(host
 
 def test_a_parent_transform_is_respected_when_it_is_added_and_when_it_changes(host, cine, heart):
     before = cine.analysis.results["lv_edv_ml"]
-    cine.mark(SEED, [heart.seed])
+    cine.points.place(SEED, [heart.seed])
     transform = add_transform(cine.volume, [[0, -1, 0, 30], [1, 0, 0, 0], [0, 0, 1, -50], [0, 0, 0, 1]])
     host.settle()
     assert cine.result.segmentation.GetParentTransformNode() is transform
-    assert cine.voxels(SEED) == (pytest.approx(heart.seed, abs=1e-3),)
+    assert cine.points.voxels(SEED) == (pytest.approx(heart.seed, abs=1e-3),)
     assert cine.analysis.results["lv_edv_ml"] == pytest.approx(before)
     slicer.util.updateTransformMatrixFromArray(transform, np.diag([1.1, 1.1, 1.1, 1]))
     host.settle()

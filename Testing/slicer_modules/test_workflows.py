@@ -10,7 +10,7 @@ from scipy import ndimage
 
 from cardiacmr import phantom
 from cardiacmr.io import EXPORTS, read_labels, read_study
-from cardiacmr.mrml.case import INSERTIONS, REMOTE, SEED
+from cardiacmr.mrml.points import INSERTIONS, REMOTE, SEED
 from cardiacmr.study import Label, scar_of
 
 from .steps import assert_same_numbers, cells, command_line, editor_of, middle_slice, ras_of, reopen, table_value
@@ -55,7 +55,7 @@ def test_cine_from_a_click_to_a_reopened_scene_and_every_export(host, red_view, 
     case = open_study(host, cine_panel, path)
     host.click(cine_panel.seed.place_button)
     red_view.click(ras_of(case, seed))
-    (clicked,) = case.voxels(SEED)
+    (clicked,) = case.points.voxels(SEED)
     assert clicked == pytest.approx(seed, abs=1)
 
     host.click(cine_panel.method.analyse_button)
@@ -76,7 +76,7 @@ def test_cine_from_a_click_to_a_reopened_scene_and_every_export(host, red_view, 
 
     reopen(host, tmp_path)
     assert_same_numbers(cine_panel.case.analysis.results, corrected)
-    assert cine_panel.case.voxels(SEED) == (pytest.approx(clicked, abs=1e-3),)
+    assert cine_panel.case.points.voxels(SEED) == (pytest.approx(clicked, abs=1e-3),)
     assert_same_numbers(export_everything(host, cine_panel, out := tmp_path / "out"), corrected)
     assert {file.suffix for file in out.iterdir()} >= {".html", ".gz", ".nrrd", ".csv", ".stl", ".vtp", ".dcm"}
     assert {pydicom.dcmread(file).Modality for file in out.glob("*.dcm")} == {"SEG", "SR"}
@@ -93,7 +93,7 @@ def test_scar_from_a_click_to_a_reopened_scene_and_every_export(host, red_view, 
     healthy = (*np.unravel_index(depth[index].argmax(), depth.shape[1:])[::-1], index)
     host.click(scar_panel.remote.place_button)
     red_view.click(ras_of(case, healthy))
-    (clicked,) = case.voxels(REMOTE)
+    (clicked,) = case.points.voxels(REMOTE)
 
     host.choose(scar_panel.method.method, "nsd")
     host.click(scar_panel.method.analyse_button)
@@ -129,7 +129,7 @@ def test_clicks_on_the_rv_insertions_name_the_segments_at_once(host, red_view, s
     for voxel in infarct.rv_insertions:
         red_view.click(ras_of(scar, voxel))
     host.settle()
-    assert np.array(scar.voxels(INSERTIONS)) == pytest.approx(np.array(infarct.rv_insertions), abs=1)
+    assert np.array(scar.points.voxels(INSERTIONS)) == pytest.approx(np.array(infarct.rv_insertions), abs=1)
     assert scar.analysis.results["rv_insertion_source"] == "given"
 
 

@@ -1,8 +1,6 @@
 """One study under one task: its settings, markups, results and the nodes that show them. All of it lives in the scene."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
-from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
@@ -10,20 +8,16 @@ import slicer
 import vtk
 
 from cardiacmr.errors import InputError
-from cardiacmr.io import write_analysis
 from cardiacmr.mrml import views
 from cardiacmr.mrml.models import Models
-from cardiacmr.mrml.nodes import add_node, file_under, parent_item, read_state, referenced, write_state
-from cardiacmr.mrml.origin import vet, with_source
+from cardiacmr.mrml.nodes import read_state, referenced, write_state
+from cardiacmr.mrml.origin import vet
 from cardiacmr.mrml.outputs import Outputs
+from cardiacmr.mrml.points import INSERTIONS, Points
 from cardiacmr.mrml.result import Result
 from cardiacmr.mrml.segments import box_of
 from cardiacmr.mrml.volumes import Images
-from cardiacmr.study import Analysis, Label, Progress, Results, Segmentation, Study, Task, Voxel, no_progress
-
-SEED, REMOTE, INSERTIONS = "LV seed", "Remote", "RV insertion"
-MOST_POINTS = {SEED: 1, INSERTIONS: 2, REMOTE: -1}
-_POINT_LABELS = {SEED: "LV", INSERTIONS: "%d", REMOTE: "R%d"}
+from cardiacmr.study import Analysis, Label, Progress, Results, Segmentation, Study, Task, no_progress
 
 
 class Case:
@@ -40,7 +34,7 @@ class Case:
     defaults: ClassVar[dict[str, Any]] = {"method": "network", "parameters": {}, "height_cm": None, "weight_kg": None}
 
     def __init__(self, node: Any) -> None:
-        self.node, self.outputs = node, Outputs(node)
+        self.node, self.outputs, self.points = node, Outputs(node), Points(node)
         self.models = Models(self.outputs)
         self.analysis: Analysis | None = None
         self.problem, self.is_usable = "", True
@@ -85,44 +79,8 @@ class Case:
         options = {name: settings[name] for name in ("method", "height_cm", "weight_kg")}
         return options | {
             "parameters": settings["parameters"].get(settings["method"], {}),
-            "rv_insertions": self.voxels(INSERTIONS),
+            "rv_insertions": self.points.voxels(INSERTIONS),
         }
-
-    def markups(self, role: str) -> Any:
-        """The point list of `SEED`, `REMOTE` or `INSERTIONS`, made when first asked for."""
-        if not self.node.GetNodeReference(role):
-            node = add_node("vtkMRMLMarkupsFiducialNode", f"{self.images.name} {role}")
-            node.SetControlPointLabelFormat(_POINT_LABELS[role])
-            node.SetMaximumNumberOfControlPoints(MOST_POINTS[role])
-            node.SetAndObserveTransformNodeID(self.volume.GetTransformNodeID())
-            node.GetDisplayNode().SetVisibility3D(False)
-            node.GetDisplayNode().SetSelectedColor(0.3, 0.9, 1.0)
-            file_under(parent_item(self.volume), node)
-            self.node.SetNodeReferenceID(role, node.GetID())
-        return self.node.GetNodeReference(role)
-
-    def start_marking(self, role: str) -> Any:
-        """The point list, emptied if it is full. A seed belongs to the first phase."""
-        node = self.markups(role)
-        if node.GetNumberOfControlPoints() == MOST_POINTS[role]:
-            node.RemoveAllControlPoints()
-        views.go_to(self.images, phase=0 if role == SEED else None)
-        return node
-
-    def mark(self, role: str, voxels: Sequence[Voxel]) -> None:
-        """Replace the points by these (column, row, slice)."""
-        node = self.markups(role)
-        node.RemoveAllControlPoints()
-        for voxel in voxels:
-            node.AddControlPointWorld(vtk.vtkVector3d((self.images.voxel_to_world @ [*voxel, 1])[:3]))
-
-    def voxels(self, role: str) -> tuple[Voxel, ...]:
-        """The placed points. One that still follows the mouse does not count."""
-        node = self.node.GetNodeReference(role)
-        count = node.GetNumberOfControlPoints() if node else 0
-        placed = [n for n in range(count) if node.GetNthControlPointPositionStatus(n) == node.PositionDefined]
-        points = [np.linalg.solve(self.images.voxel_to_world, [*node.GetNthControlPointPositionWorld(n), 1]) for n in placed]
-        return tuple((float(column), float(row), float(index)) for column, row, index, _ in np.round(points, 4))
 
     @property
     def results(self) -> list[Result]:
@@ -175,7 +133,7 @@ class Case:
         images, result = self.images, self.result
         self.is_usable = False
         try:
-            study_now = images.signature(), self.settings, self.voxels(INSERTIONS)
+            study_now = images.signature(), self.settings, self.points.voxels(INSERTIONS)
             self.is_usable = True
             if (seen := (result, result and result.signature(images), study_now)) != self._seen:
                 self._seen, self.analysis, self.problem = seen, None, ""
@@ -196,7 +154,7 @@ class Case:
 
     def _follow_transform(self) -> None:
         nodes = [node for result in self.results for node in (result.segmentation, result.probability)]
-        for node in filter(None, [*nodes, *map(self.node.GetNodeReference, MOST_POINTS)]):
+        for node in filter(None, nodes + self.points.nodes):
             node.SetAndObserveTransformNodeID(self.volume.GetTransformNodeID())
 
     def measure(self, study: Study, segmentation: Segmentation) -> Results:
@@ -228,7 +186,7 @@ class Case:
     def show(self) -> None:
         """Put this study, and its result alone, in the views."""
         write_state(self.node, hidden=False)
-        for node in filter(None, map(self.node.GetNodeReference, MOST_POINTS)):
+        for node in self.points.nodes:
             node.SetDisplayVisibility(True)
         if self.result:
             self.choose(self.result)
@@ -244,27 +202,8 @@ class Case:
         yield self.volume, (modified, self.volume.TransformModifiedEvent, self.volume.ImageDataModifiedEvent)
         yield self.images.browser, (modified,)
         yield self.node, (modified,)
-        for role in MOST_POINTS:
-            yield self.node.GetNodeReference(role), (markups.PointModifiedEvent, markups.PointRemovedEvent)
+        for node in self.points.nodes:
+            yield node, (markups.PointModifiedEvent, markups.PointRemovedEvent)
         if self.result:
             edits = segmentation.SourceRepresentationModified, segmentation.SegmentModified
             yield self.result.segmentation, (*edits, segmentation.SegmentAdded, segmentation.SegmentRemoved)
-
-    def prepare_export(
-        self, folder: Path, kinds: Sequence[str] = (), *, report: bool = True, anonymous: bool = False, overwrite: bool = False
-    ) -> Callable[[Progress], list[Path]]:
-        """The work of writing the results folder that the command line writes. `kinds` are among `io.EXPORTS`."""
-        from cardiacmr.report import render_report  # needs packages that Slicer lacks at first
-
-        analysis, dicom = self.current(), self.images.dicom
-
-        def work(progress: Progress) -> list[Path]:
-            progress(0.1, "Reading the DICOM images" if needs_dicom else "Preparing")
-            study = with_source(analysis.study, dicom, self.task) if needs_dicom else analysis.study
-            progress(0.3, "Making the report")
-            files = {"report.html": render_report(analysis, anonymous=anonymous).encode()} if report else {}
-            progress(0.6, "Writing")
-            return write_analysis(replace(analysis, study=study), folder, overwrite=overwrite, exports=kinds, extra_files=files)
-
-        needs_dicom = any(kind.startswith("dicom") for kind in kinds)
-        return work

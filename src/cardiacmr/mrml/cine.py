@@ -12,9 +12,10 @@ from cardiacmr.analysis import analyse_cine
 from cardiacmr.errors import InputError
 from cardiacmr.measure import measure_cine
 from cardiacmr.mrml import views
-from cardiacmr.mrml.case import SEED, Case
+from cardiacmr.mrml.case import Case
 from cardiacmr.mrml.models import heart_axes
 from cardiacmr.mrml.nodes import read_state, write_state
+from cardiacmr.mrml.points import SEED
 from cardiacmr.mrml.segments import ENDO, EPI, LOOKS, RV, Masks
 from cardiacmr.options import CineOptions
 from cardiacmr.study import Analysis, Label, Progress, Results, Segmentation, Study
@@ -30,7 +31,7 @@ class CineCase(Case):
 
     def options(self) -> CineOptions:
         own = {name: value for name, value in self.settings.items() if name not in Case.defaults}
-        return CineOptions(**self.common_options(), **own, seed=next(iter(self.voxels(SEED)), None))
+        return CineOptions(**self.common_options(), **own, seed=next(iter(self.points.voxels(SEED)), None))
 
     def prepare(self) -> Callable[[Progress], Analysis]:
         study, options = self.study(), self.options()

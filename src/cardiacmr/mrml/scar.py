@@ -10,11 +10,12 @@ from cardiacmr.analysis import analyse_scar
 from cardiacmr.errors import InputError
 from cardiacmr.measure import measure_scar
 from cardiacmr.mrml import views
-from cardiacmr.mrml.case import REMOTE, Case
+from cardiacmr.mrml.case import Case
 from cardiacmr.mrml.contours import contours_in
 from cardiacmr.mrml.models import heart_axes
 from cardiacmr.mrml.nodes import add_node, file_under, parent_item, read_state, remove_node, write_state
 from cardiacmr.mrml.outputs import edited
+from cardiacmr.mrml.points import REMOTE
 from cardiacmr.mrml.segments import ENDO, EPI, GREY_ZONE, LOOKS, MVO, RV, SCAR, digest, write_masks
 from cardiacmr.options import SCAR_METHODS, ScarOptions
 from cardiacmr.study import Analysis, Label, Progress, Results, Segmentation, Study, scar_of, wall_of
@@ -30,7 +31,7 @@ class ScarCase(Case):
     keys = (EPI, ENDO, RV, GREY_ZONE, SCAR, MVO)
 
     def options(self) -> ScarOptions:
-        return ScarOptions(**self.common_options(), remote=self.voxels(REMOTE))
+        return ScarOptions(**self.common_options(), remote=self.points.voxels(REMOTE))
 
     @property
     def myocardium(self) -> Any:
@@ -116,7 +117,7 @@ class ScarCase(Case):
     def _compared_on(self, analysis: Analysis) -> list[Any]:
         labels = analysis.segmentation.labels
         shape = [digest(wall_of(labels)), digest(labels == Label.CAVITY.value), round(analysis.study.geometry.voxel_ml, 7)]
-        return [*shape, np.round(self.voxels(REMOTE), 1).tolist(), self.settings["parameters"]]
+        return [*shape, np.round(self.points.voxels(REMOTE), 1).tolist(), self.settings["parameters"]]
 
     def refresh(self) -> None:
         super().refresh()

@@ -5,8 +5,8 @@ from typing import Any
 import qt
 
 from cardiacmr.mrml import views
-from cardiacmr.mrml.case import INSERTIONS, SEED
 from cardiacmr.mrml.logic import CineLogic
+from cardiacmr.mrml.points import INSERTIONS, SEED
 from cardiacmr.options import CINE_METHODS
 from cardiacmr.panels.correction import CorrectionSection
 from cardiacmr.panels.export import ExportSection

@@ -7,6 +7,7 @@ import qt
 import slicer
 
 from cardiacmr.io import EXPORTS
+from cardiacmr.mrml.export import prepare_export
 from cardiacmr.panels.panel import Panel, has_numbers
 from cardiacmr.panels.widgets import label, row
 
@@ -64,7 +65,7 @@ class ExportSection:
         def finish(files: list[Path]) -> None:
             self._written = analysis, files
 
-        self._panel.start("Exporting", lambda: case.prepare_export(folder, kinds, **choices), finish)
+        self._panel.start("Exporting", lambda: prepare_export(case, folder, kinds, **choices), finish)
 
     def _open_report(self) -> None:
         qt.QDesktopServices.openUrl(qt.QUrl.fromLocalFile(str(self._written[1][-1].with_name("report.html"))))

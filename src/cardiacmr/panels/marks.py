@@ -4,7 +4,7 @@ from typing import Any
 
 import slicer
 
-from cardiacmr.mrml.case import MOST_POINTS
+from cardiacmr.mrml.points import MOST_POINTS
 from cardiacmr.panels.panel import Panel
 from cardiacmr.panels.widgets import label, row
 
@@ -18,17 +18,19 @@ class Marks:
         self._panel, self._role = panel, role
         self.count = label()
         self.place_button = panel.button("Place", tip, self._place)
-        self.clear_button = panel.button("Clear", "Remove the points", lambda: panel.case.markups(role).RemoveAllControlPoints())
+        self.clear_button = panel.button(
+            "Clear", "Remove the points", lambda: panel.case.points.node(role).RemoveAllControlPoints()
+        )
         form.addRow(f"{role}:", row(self.count, self.place_button, self.clear_button))
 
     def update(self, case: Any) -> None:
-        count = len(case.voxels(self._role)) if case else 0
+        count = len(case.points.voxels(self._role)) if case else 0
         self.count.text = {0: "automatic", 1: "1 point"}.get(count, f"{count} points")
         self.clear_button.enabled = bool(count)
 
     def _place(self) -> None:
         """Slicer ends the placing itself once a list is full."""
         case, logic = self._panel.case, slicer.modules.markups.logic()
-        node = case.start_marking(self._role)
+        node = case.points.start(self._role)
         logic.SetActiveList(node)
         logic.StartPlaceMode(MOST_POINTS[self._role] != 1)

@@ -7,8 +7,8 @@ import qt
 
 from cardiacmr.measure.table import shown
 from cardiacmr.mrml import views
-from cardiacmr.mrml.case import INSERTIONS, REMOTE
 from cardiacmr.mrml.logic import ScarLogic
+from cardiacmr.mrml.points import INSERTIONS, REMOTE
 from cardiacmr.mrml.segments import EPI, SCAR
 from cardiacmr.options import SCAR_METHODS
 from cardiacmr.panels.correction import CorrectionSection, open_editor

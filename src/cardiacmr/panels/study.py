@@ -11,9 +11,9 @@ from cardiacmr.errors import InputError
 from cardiacmr.io import list_series, read_study
 from cardiacmr.io.volume import has_suffix
 from cardiacmr.mrml import views
-from cardiacmr.mrml.case import INSERTIONS
 from cardiacmr.mrml.logic import name_of
 from cardiacmr.mrml.nodes import in_scene
+from cardiacmr.mrml.points import INSERTIONS
 from cardiacmr.mrml.volumes import VOLUME, Images
 from cardiacmr.panels.panel import Panel
 from cardiacmr.panels.widgets import label, node_selector, row, set_items
@@ -120,7 +120,7 @@ class StudySection:
         def finish(phantom: Phantom) -> None:
             case = self._panel.logic.add(phantom.study, f"{self._task.title()} phantom")
             if self._task == "scar":  # no RV is segmented there, and the AHA segments need an anchor
-                case.mark(INSERTIONS, phantom.rv_insertions)
+                case.points.place(INSERTIONS, phantom.rv_insertions)
 
         self._panel.job.start("Making the phantom", lambda _: demo(), finish)
 

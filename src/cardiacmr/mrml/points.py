@@ -1,0 +1,66 @@
+"""The markups that a reader places on a study."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import vtk
+
+from cardiacmr.mrml import views
+from cardiacmr.mrml.nodes import add_node, file_under, parent_item
+from cardiacmr.mrml.volumes import Images
+from cardiacmr.study import Voxel
+
+SEED, REMOTE, INSERTIONS = "LV seed", "Remote", "RV insertion"
+MOST_POINTS = {SEED: 1, INSERTIONS: 2, REMOTE: -1}
+_POINT_LABELS = {SEED: "LV", INSERTIONS: "%d", REMOTE: "R%d"}
+
+
+class Points:
+    def __init__(self, case_node: Any) -> None:
+        self._case = case_node
+
+    @property
+    def _images(self) -> Images:
+        return Images(self._case.GetNodeReference("volume"))
+
+    @property
+    def nodes(self) -> list[Any]:
+        """The point lists that exist."""
+        return list(filter(None, map(self._case.GetNodeReference, MOST_POINTS)))
+
+    def node(self, role: str) -> Any:
+        """The point list of `SEED`, `REMOTE` or `INSERTIONS`, made when first asked for."""
+        if not self._case.GetNodeReference(role):
+            node = add_node("vtkMRMLMarkupsFiducialNode", f"{self._images.name} {role}")
+            node.SetControlPointLabelFormat(_POINT_LABELS[role])
+            node.SetMaximumNumberOfControlPoints(MOST_POINTS[role])
+            node.SetAndObserveTransformNodeID(self._images.volume.GetTransformNodeID())
+            node.GetDisplayNode().SetVisibility3D(False)
+            node.GetDisplayNode().SetSelectedColor(0.3, 0.9, 1.0)
+            file_under(parent_item(self._images.volume), node)
+            self._case.SetNodeReferenceID(role, node.GetID())
+        return self._case.GetNodeReference(role)
+
+    def start(self, role: str) -> Any:
+        """The point list, emptied if it is full. A seed belongs to the first phase."""
+        node = self.node(role)
+        if node.GetNumberOfControlPoints() == MOST_POINTS[role]:
+            node.RemoveAllControlPoints()
+        views.go_to(self._images, phase=0 if role == SEED else None)
+        return node
+
+    def place(self, role: str, voxels: Sequence[Voxel]) -> None:
+        """Replace the points by these (column, row, slice)."""
+        node = self.node(role)
+        node.RemoveAllControlPoints()
+        for voxel in voxels:
+            node.AddControlPointWorld(vtk.vtkVector3d((self._images.voxel_to_world @ [*voxel, 1])[:3]))
+
+    def voxels(self, role: str) -> tuple[Voxel, ...]:
+        """The placed points. One that still follows the mouse does not count."""
+        node = self._case.GetNodeReference(role)
+        count = node.GetNumberOfControlPoints() if node else 0
+        placed = [n for n in range(count) if node.GetNthControlPointPositionStatus(n) == node.PositionDefined]
+        points = [np.linalg.solve(self._images.voxel_to_world, [*node.GetNthControlPointPositionWorld(n), 1]) for n in placed]
+        return tuple((float(column), float(row), float(index)) for column, row, index, _ in np.round(points, 4))
