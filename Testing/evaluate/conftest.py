@@ -18,11 +18,6 @@ def heart():
     return phantom.cine_phantom(phases=4, shape=(112, 112), pixel_mm=2.0)
 
 
-@pytest.fixture(scope="session")
-def infarct():
-    return phantom.lge_phantom(shape=(96, 96), pixel_mm=1.8)
-
-
 @pytest.fixture
 def acdc(heart, tmp_path):
     """As published. The second patient's ED is the later frame."""
@@ -53,9 +48,9 @@ def sunnybrook(heart, tmp_path):
 
 
 @pytest.fixture
-def emidec(infarct, tmp_path):
+def emidec(lge_phantom, tmp_path):
     healthy = phantom.lge_phantom(shape=(96, 96), pixel_mm=1.8, scar="none")
-    for name, made in (("Case_P001", infarct), ("Case_N002", healthy)):
+    for name, made in (("Case_P001", lge_phantom), ("Case_N002", healthy)):
         save(tmp_path / f"emidec/{name}/Images/{name}.nii.gz", made.study.pixels[0], made.study.geometry)
         save(tmp_path / f"emidec/{name}/Contours/{name}.nii.gz", made.labels[0] * (made.labels[0] < 5), made.study.geometry)
     return tmp_path / "emidec"

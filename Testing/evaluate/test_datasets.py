@@ -50,6 +50,12 @@ def test_a_folder_of_no_data_set_or_of_two_is_refused(acdc, emidec, tmp_path):
         read_cases(tmp_path)
 
 
+def test_a_damaged_case_is_named(sunnybrook):
+    next(sunnybrook.rglob("*icontour*")).write_text("not numbers")
+    with pytest.raises(InputError, match="SC-N-02 cannot be read"):
+        list(read_cases(sunnybrook))
+
+
 def test_the_real_contours_keep_their_volumes_as_labels(data_folder):
     with (data_folder / "dicom/cases.csv").open() as file:
         listed = {row["case"]: (float(row["edv_ml"]), float(row["esv_ml"])) for row in csv.DictReader(file)}

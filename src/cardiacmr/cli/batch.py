@@ -82,10 +82,12 @@ def _members(arguments: Namespace, out: Path) -> tuple[list[Member], tuple[Path,
     titles, table = names.numbered(entries, key) if job.anonymous else ([entry.name for entry in entries], {})
     if clash := {TABLE, PAGE} & set(titles):
         raise InputError(f"The entry {clash.pop()} has the name of a table of results. Rename it, or move it out of the folder.")
-    members = []
+    members, parameters = [], dict(job.options.parameters)
+    if parameters.get("classifier"):  # a cluster's workers start in other folders
+        parameters["classifier"] = str(Path(parameters["classifier"]).expanduser().resolve(strict=True))
     for entry, title in zip(entries, titles, strict=True):
         body = bodies.get(entry.name, Body())
-        options = replace(job.options, height_cm=body.height_cm, weight_kg=body.weight_kg)
+        options = replace(job.options, parameters=parameters, height_cm=body.height_cm, weight_kg=body.weight_kg)
         members.append(Member(entry, out / title, replace(job, options=options), arguments.overwrite, body.sex, pattern))
     return members, (key, table) if table else None
 

@@ -10,6 +10,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from zipfile import BadZipFile
 
 import numpy as np
 
@@ -65,7 +66,11 @@ class DataSet:
 
     def __iter__(self) -> Iterator[Case]:
         for entry in self.entries:
-            yield Case(entry.name, entry.split, entry.group, *entry.read(), sparse=self.name == "Sunnybrook")
+            try:
+                scan = entry.read()
+            except (ValueError, BadZipFile) as error:
+                raise InputError(f"The case {entry.name} cannot be read, so mend it or leave it out. {error}") from error
+            yield Case(entry.name, entry.split, entry.group, *scan, sparse=self.name == "Sunnybrook")
 
 
 def read_cases(folder: Path | str, splits: Collection[str] = ()) -> DataSet:

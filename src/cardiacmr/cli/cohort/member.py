@@ -36,10 +36,10 @@ class Member:
     def origin(self) -> dict[str, Any]:
         """Digests of what the result depends on. No name or path of the study goes into them, so none can be guessed back."""
         settings = [self.version, asdict(self.job), self.sex, self.contours]
-        named_files = [_stamps(path) for path in map(Path, self.job.options.parameters.values()) if path.is_file()]
+        classifier = self.job.options.parameters.get("classifier")
         return {
             "format_version": FORMAT_VERSION,
-            "settings": _digest(settings, named_files),
+            "settings": _digest(settings, classifier and _stamps(Path(classifier))),
             "input": _digest(_stamps(self.entry)),
         }
 
@@ -54,7 +54,7 @@ class Member:
                 return results | {"sex": self.sex}
             record = json.loads((self.folder / ORIGIN).read_bytes())
             same = self.origin().items() <= record.items() and record["results"] == _digest(results)
-        except (OSError, ValueError, KeyError):
+        except (OSError, ValueError, KeyError, TypeError):
             return None
         return results | {"sex": record["sex"]} if same else None
 
