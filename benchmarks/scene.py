@@ -14,7 +14,7 @@ def cine(folder: Path) -> None:
     case = timed("Slicer, cine: load", lambda: CineLogic().load(folder / "cine"))
     timed("Slicer, cine: analyse and show", case.analyse)
     timed("Slicer, cine: leave out a slice and measure again", lambda: case.exclude_slice("base"))
-    case.set_beating(True)
+    timed("Slicer, cine: turn the beating 3D view on", lambda: case.set_beating(True))
 
     def next_phase() -> None:
         views.go_to(case.images, phase=(case.images.phase + 1) % case.images.shape[0])

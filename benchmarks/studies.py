@@ -12,10 +12,10 @@ from cardiacmr.phantom import cine_phantom, lge_phantom, write_dicom
 from cardiacmr.study import Task
 
 SMALL: dict[str, Any] = {"shape": (128, 128), "pixel_mm": 1.8}
-USUAL: dict[str, Any] = {"shape": (256, 256), "pixel_mm": 1.4}
+USUAL: dict[str, Any] = {"shape": (256, 256), "pixel_mm": 1.4, "slices": 12}
 FINE: dict[str, Any] = {"shape": (512, 512), "pixel_mm": 0.7}
 SIZES = {
-    "small": (SMALL | {"phases": 8}, SMALL),
+    "small": (SMALL | {"phases": 4}, SMALL),
     "usual": (USUAL | {"phases": 20}, USUAL),
     "large": (FINE | {"phases": 25, "slices": 24, "slice_mm": 5.0}, FINE | {"slices": 30, "slice_mm": 4.0}),
 }
