@@ -14,13 +14,14 @@ def cine(folder: Path) -> None:
     case = timed("Slicer, cine: load", lambda: CineLogic().load(folder / "cine"))
     timed("Slicer, cine: analyse and show", case.analyse)
     timed("Slicer, cine: leave out a slice and measure again", lambda: case.exclude_slice("base"))
-    timed("Slicer, cine: turn the beating 3D view on", lambda: case.set_beating(True))
 
-    def next_phase() -> None:
-        views.go_to(case.images, phase=(case.images.phase + 1) % case.images.shape[0])
-        case.refresh()
+    def heartbeat() -> None:
+        case.set_beating(True)
+        for phase in range(case.images.shape[0]):
+            views.go_to(case.images, phase=phase)
+            case.refresh()
 
-    timed("Slicer, cine: next phase, with the 3D view beating", next_phase)
+    timed("Slicer, cine: the first heartbeat in 3D, all phases", heartbeat)
 
 
 def scar(folder: Path) -> None:
