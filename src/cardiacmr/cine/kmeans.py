@@ -40,7 +40,7 @@ class Parameters:
     merge_within: float = 0.06
     blood_from: float = 0.1
     steepest_deg: float = 35.0
-    margin_mm: float = 0.7
+    margin_mm: float = 0.9
     even_wall: float = 0.6
 
     def __post_init__(self) -> None:

@@ -16,9 +16,10 @@ from cardiacmr.study import Notice, Study, Voxel
 PIXEL_MM = 3.0
 FIELD_MM = 420.0
 RADII_MM = 6 * 1.17 ** np.arange(13)
+RIVAL_MM = 28.0
 LEAST_SUPPORT = 0.17
-REFUSED_BELOW, DOUBTED_BELOW = 0.35, 0.7
-"""A seeded pool's support, as a share of that of the best pool anywhere."""
+REFUSED_BELOW, DOUBTED_BELOW = 0.65, 0.9
+"""A seeded pool's support, as a share of that of the best pool elsewhere."""
 
 NO_VENTRICLE = (
     "No left ventricle was found: the images show no round blood pool in a ring of muscle. "
@@ -36,26 +37,26 @@ class Start:
     Attributes:
         centre: as (row, column).
         support: from 0 to 1, the share of the slices around it that show a ventricle there.
-        best_support: the most that any pool has, whether at the seed or not.
+        rival_support: the most that a pool elsewhere has, which only a seed can have passed over.
     """
 
     slice: int
     centre: tuple[float, float]
     dark_blood: bool
     support: float
-    best_support: float
+    rival_support: float
 
     @property
     def warnings(self) -> tuple[Notice, ...]:
-        return (Notice("seed_doubtful", DOUBTFUL_SEED),) if self.support < DOUBTED_BELOW * self.best_support else ()
+        return (Notice("seed_doubtful", DOUBTFUL_SEED),) if self.support < DOUBTED_BELOW * self.rival_support else ()
 
 
 def locate(study: Study, seed: Voxel | None, *, allow_dark_blood: bool = False) -> Start:
     """Find the LV cavity, or with a seed the one that it lies in or within `SNAP_MM` of. Raises `InputError` if none."""
     bright, dark = _starts(study, seed)
-    is_dark = dark.best_support > (1 if allow_dark_blood else 2) * bright.best_support
+    is_dark = max(dark.support, dark.rival_support) > (1 if allow_dark_blood else 2) * max(bright.support, bright.rival_support)
     start = dark if is_dark else bright
-    if start.support < max(LEAST_SUPPORT, REFUSED_BELOW * start.best_support):
+    if start.support < max(LEAST_SUPPORT, REFUSED_BELOW * start.rival_support):
         raise InputError(NO_POOL_AT_SEED if seed else NO_VENTRICLE)
     if is_dark and not allow_dark_blood:
         raise InputError(DARK_BLOOD)
@@ -81,7 +82,9 @@ def _starts(study: Study, seed: Voxel | None) -> Iterator[Start]:
         nearness = _nearness(pools, seed, pixel_mm, heights_mm - seed[2] * slice_mm) if seed else np.ones_like(support)
         best = np.unravel_index((support * nearness).argmax(), support.shape)
         row, column = pools.centres[best].tolist()
-        yield Start(int(best[0]) * step, (row, column), sign < 0, float(support[best] * (nearness[best] > 0)), support.max())
+        elsewhere = np.linalg.norm((pools.centres - (row, column)) * pixel_mm, axis=-1) > RIVAL_MM
+        own, rival = float(support[best] * (nearness[best] > 0)), float((support * elsewhere).max())
+        yield Start(int(best[0]) * step, (row, column), sign < 0, own, rival)
 
 
 def _motion(pixels: np.ndarray, window: Window) -> np.ndarray | None:

@@ -32,7 +32,7 @@ def _local_discontinuity(images: np.ndarray) -> np.ndarray:
     padded = np.pad(images, ((0, 0), (1, 1), (1, 1)), "edge")
     before, on, after = slice(None, -2), slice(1, -1), slice(2, None)
     pairs = ((on, after, on, before), (after, on, before, on), (after, after, before, before), (before, after, after, before))
-    return sum(np.abs(padded[:, a, b] - padded[:, c, d]) for a, b, c, d in pairs) / np.float32(4)
+    return np.mean([np.abs(padded[:, a, b] - padded[:, c, d]) for a, b, c, d in pairs], 0)
 
 
 def _neighbour_sum(images: np.ndarray) -> np.ndarray:

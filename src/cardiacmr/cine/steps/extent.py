@@ -49,8 +49,8 @@ class _Stack:
     def follows(self, index: int, before: int) -> np.ndarray:
         """Whether a slice's pool continues another's.
 
-        It must be in line. At the apex it must not flare into the fat, unless firm slices go on from there. At an open base it must contract with the
-        ventricle, which the atrium does not.
+        It must be in line. At the apex it must not flare into the fat, unless firm slices go on from there. At an open base
+        it must contract with the ventricle, which the atrium does not.
         """
         size_mm, size_before_mm, firm = self.sizes_mm[:, index], self.sizes_mm[:, before], self.firm[:, index]
         move_mm = np.linalg.norm(self.centres_mm[:, index] - self.centres_mm[:, before], axis=-1)

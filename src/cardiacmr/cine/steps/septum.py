@@ -24,14 +24,15 @@ def right_ventricle(blood: np.ndarray, roi: Roi) -> np.ndarray:
 def septal_thickness(rv: np.ndarray, endocardium: Outlines, inside: np.ndarray) -> np.ndarray:
     """The mean in mm (n,) of the thinnest 20 degrees of wall between the ventricles.
 
-    A slice that shows no septum takes the thickness from its neighbours `inside` (phase, slice) the ventricle, and a median
-    over five slices evens the rest.
+    A slice that shows no septum, or one as thin as at the outflow tract, takes the thickness from its neighbours `inside`
+    (phase, slice) the ventricle, and a median over five slices evens the rest.
     """
     hits = endocardium.outside(rv, THICKEST_MM, STEP_MM, nearest=True)
     distances_mm = np.sort(np.where(hits.any(-1), hits.argmax(-1) * STEP_MM, np.inf))
     measured = distances_mm[:, : distances_mm.shape[1] // 18].mean(-1).reshape(inside.shape)
     seen = inside & np.isfinite(measured) & (measured > THINNEST_MM)
     filled, slices = np.full(inside.shape, UNSEEN_MM), np.arange(inside.shape[1])
+    filled[(inside & np.isfinite(measured)).any(1)] = THINNEST_MM
     for phase in np.flatnonzero(seen.any(1)):
         filled[phase] = np.interp(slices, slices[seen[phase]], measured[phase, seen[phase]])
     return ndimage.median_filter(filled, (1, 5), mode="mirror").reshape(-1)

@@ -1,0 +1,80 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import ndimage
+
+from cardiacmr import phantom
+from cardiacmr.cine.locator import locate
+from cardiacmr.cine.steps.axis import follow_axis
+from cardiacmr.errors import InputError
+from cardiacmr.imaging.polar import centroids
+from cardiacmr.study import Label
+
+
+def is_in_cavity(start, made):
+    return made.labels[0, start.slice, round(start.centre[0]), round(start.centre[1])] == Label.CAVITY
+
+
+def deepest_voxel(mask, index):
+    row, column = np.unravel_index(ndimage.distance_transform_edt(mask[index]).argmax(), mask.shape[1:])
+    return column, row, index
+
+
+@settings(max_examples=6)
+@given(st.integers(1, 2), st.floats(-70, 70), st.floats(-70, 70), st.floats(0, 360))
+def test_the_ventricle_is_found_off_centre_at_any_rotation_with_or_without_motion(phases, right, down, rotation):
+    made = phantom.cine_phantom(phases=phases, centre_mm=(right, down), rotation_deg=rotation)
+    assert is_in_cavity(locate(made.study, None), made)
+
+
+@pytest.fixture
+def still_twin_on_the_left(cine_phantom):
+    pixels = cine_phantom.study.pixels[..., 40:150]
+    return replace(cine_phantom.study, pixels=np.concatenate([np.broadcast_to(pixels[:1], pixels.shape), pixels], -1))
+
+
+def test_a_beating_ventricle_is_preferred_to_a_still_one(still_twin_on_the_left):
+    assert locate(still_twin_on_the_left, None).centre[1] > 110
+
+
+def test_a_seed_overrules_the_locators_choice(still_twin_on_the_left, cine_phantom):
+    column, row, index = cine_phantom.seed
+    assert locate(still_twin_on_the_left, (column - 40, row, index)).centre[1] < 110
+
+
+def test_a_seed_on_a_papillary_muscle_or_the_wall_snaps_to_the_pool(cine_phantom):
+    for mask in (cine_phantom.papillary[0], cine_phantom.labels[0] == Label.MYOCARDIUM):
+        start = locate(cine_phantom.study, deepest_voxel(mask, 6))
+        assert is_in_cavity(start, cine_phantom)
+        assert start.warnings == ()
+
+
+def test_a_seed_at_the_apex_leads_to_the_ventricle(cine_phantom):
+    assert is_in_cavity(locate(cine_phantom.study, deepest_voxel(cine_phantom.labels[0] == Label.CAVITY, 2)), cine_phantom)
+
+
+@pytest.mark.parametrize(("right", "down"), [(45, 0), (0, 55), (0, -50), (-90, -75)])
+def test_a_seed_far_from_the_ventricle_is_refused(cine_phantom, right, down):
+    column, row, index = cine_phantom.seed
+    with pytest.raises(InputError, match="within 10 mm of the seed"):
+        locate(cine_phantom.study, (column + right, row + down, index))
+
+
+def test_a_seed_in_the_right_ventricle_is_refused(cine_phantom):
+    with pytest.raises(InputError, match="within 10 mm of the seed"):
+        locate(cine_phantom.study, deepest_voxel(cine_phantom.labels[0] == Label.RV, 5))
+
+
+def test_a_seed_in_the_roundest_part_of_the_right_ventricle_is_doubted(cine_phantom):
+    start = locate(cine_phantom.study, deepest_voxel(cine_phantom.labels[0] == Label.RV, 7))
+    assert [notice.code for notice in start.warnings] == ["seed_doubtful"]
+
+
+def test_the_axis_follows_a_slice_that_a_breath_has_shifted(cine_phantom):
+    images, cavity = cine_phantom.study.pixels[0].astype(float), cine_phantom.labels[0] == Label.CAVITY
+    images[4], cavity[4] = np.roll(images[4], 9, 0), np.roll(cavity[4], 9, 0)
+    centres, _ = follow_axis(images, cine_phantom.study.geometry.pixel_mm, locate(cine_phantom.study, None))
+    assert np.abs(centres - centroids(cavity))[3:10].max() < 2
