@@ -28,7 +28,9 @@ def obstruction(heart: Heart, enhancement: np.ndarray, scar: np.ndarray) -> np.n
         np.bincount(borders[part], minlength=count + 1) for part in (ndimage.binary_dilation(scar, SIDES), heart.wall)
     )
     enclosed = (on_scar >= LEAST_BORDER * whole)[regions] & (heart.volumes_ml(regions) >= SMALLEST_ML)
-    return enclosed & (_widths(heart, regions) < WIDEST)
+    cores = enclosed & (_widths(heart, regions) < WIDEST)
+    lining = heart.wall & ndimage.binary_dilation(heart.cavity, SIDES)  # blood brightens it, even over a core
+    return cores | (lining & ndimage.binary_dilation(cores, SIDES))
 
 
 def clear_cores(heart: Heart, enhancement: np.ndarray) -> np.ndarray:
