@@ -17,9 +17,8 @@ PIXEL_MM = 3.0
 FIELD_MM = 420.0
 RADII_MM = 6 * 1.17 ** np.arange(13)
 RIVAL_MM = 28.0
-LEAST_SUPPORT = 0.17
-REFUSED_BELOW, DOUBTED_BELOW = 0.65, 0.9
-"""A seeded pool's support, as a share of that of the best pool elsewhere."""
+LEAST_SUPPORT, LEAST_SYSTOLIC_SUPPORT = 0.17, 0.06
+WEAK_SUPPORT, CLEAR_SUPPORT = 0.3, 0.7
 
 NO_VENTRICLE = (
     "No left ventricle was found: the images show no round blood pool in a ring of muscle. "
@@ -27,6 +26,7 @@ NO_VENTRICLE = (
 )
 NO_POOL_AT_SEED = f"No left ventricular blood pool lies within {SNAP_MM:g} mm of the seed. Place it in the LV cavity."
 DARK_BLOOD = "The blood in these images is darker than the muscle, which this method cannot segment. Use the method kmeans."
+DOUBTFUL_VENTRICLE = "What was segmented looks only faintly like a left ventricle. Check the contours."
 DOUBTFUL_SEED = "Another blood pool looks more like the left ventricle than the one at the seed. Check the contours."
 
 
@@ -48,19 +48,32 @@ class Start:
 
     @property
     def warnings(self) -> tuple[Notice, ...]:
-        return (Notice("seed_doubtful", DOUBTFUL_SEED),) if self.support < DOUBTED_BELOW * self.rival_support else ()
+        if self.support < WEAK_SUPPORT:
+            return (Notice("ventricle_doubtful", DOUBTFUL_VENTRICLE),)
+        return (Notice("seed_doubtful", DOUBTFUL_SEED),) if self.support < self.rival_support else ()
 
 
 def locate(study: Study, seed: Voxel | None, *, allow_dark_blood: bool = False) -> Start:
     """Find the LV cavity, or with a seed the one that it lies in or within `SNAP_MM` of. Raises `InputError` if none."""
     bright, dark = _starts(study, seed)
-    is_dark = max(dark.support, dark.rival_support) > (1 if allow_dark_blood else 2) * max(bright.support, bright.rival_support)
+    most_bright, most_dark = (max(start.support, start.rival_support) for start in (bright, dark))
+    is_dark = most_dark > most_bright if most_dark > CLEAR_SUPPORT else allow_dark_blood and most_dark > 2.5 * most_bright
     start = dark if is_dark else bright
-    if start.support < max(LEAST_SUPPORT, REFUSED_BELOW * start.rival_support):
+    outrivalled = start.rival_support > max(CLEAR_SUPPORT, start.support / 0.55)
+    if outrivalled or start.support < _least_support(study):
         raise InputError(NO_POOL_AT_SEED if seed else NO_VENTRICLE)
     if is_dark and not allow_dark_blood:
         raise InputError(DARK_BLOOD)
     return start
+
+
+def _least_support(study: Study) -> float:
+    """A lone phase may be end systole, with hardly any cavity. It needs less, if its slices are alike as anatomy's are."""
+    if len(study.pixels) > 1 or study.pixels.shape[1] < 3:
+        return LEAST_SUPPORT
+    slices = study.pixels[0, :, ::4, ::4].astype(np.float32)
+    slices -= slices.mean((1, 2), keepdims=True)
+    return LEAST_SYSTOLIC_SUPPORT if (slices[1:] * slices[:-1]).mean() > 0.4 * (slices**2).mean() else LEAST_SUPPORT
 
 
 def _starts(study: Study, seed: Voxel | None) -> Iterator[Start]:
@@ -77,13 +90,14 @@ def _starts(study: Study, seed: Voxel | None) -> Iterator[Start]:
         pools = round_pools(sign * scores, RADII_MM, window)
         odds = shape_evidence(pools) + wall_evidence(sign * images, pools, pixel_mm) + _motion_evidence(motion, pools, window)
         off_centre = (((pools.centres - window.centre) * pixel_mm / 100) ** 2).sum(-1)
-        odds -= 3.5 if seed else 4.5 + (4 if motion is None else 2) * off_centre
-        support = _support(0.5 + 0.5 * np.tanh(odds / 2), pools.centres * pixel_mm, heights_mm)
+        centres_mm = pools.centres * pixel_mm
+        unseeded = _support(odds - 4.5 - (4 if motion is None else 2) * off_centre, centres_mm, heights_mm)
+        support = _support(odds - 3.5, centres_mm, heights_mm) if seed else unseeded
         nearness = _nearness(pools, seed, pixel_mm, heights_mm - seed[2] * slice_mm) if seed else np.ones_like(support)
         best = np.unravel_index((support * nearness).argmax(), support.shape)
         row, column = pools.centres[best].tolist()
         elsewhere = np.linalg.norm((pools.centres - (row, column)) * pixel_mm, axis=-1) > RIVAL_MM
-        own, rival = float(support[best] * (nearness[best] > 0)), float((support * elsewhere).max())
+        own, rival = float(support[best] * (nearness[best] > 0)), float((unseeded * elsewhere).max())
         yield Start(int(best[0]) * step, (row, column), sign < 0, own, rival)
 
 
@@ -104,8 +118,9 @@ def _motion_evidence(motion: np.ndarray | None, pools: Pools, window: Window) ->
     return 4 * (polar.sample(motion[:, None], start_mm=rim).max(-1).mean(-1) - 0.6)
 
 
-def _support(chance: np.ndarray, centres_mm: np.ndarray, heights_mm: np.ndarray) -> np.ndarray:
+def _support(odds: np.ndarray, centres_mm: np.ndarray, heights_mm: np.ndarray) -> np.ndarray:
     """For each pool, the share of the slices near it that have a likely pool in line, weighted by its own chance."""
+    chance = 0.5 + 0.5 * np.tanh(odds / 2)
     apart = np.abs(heights_mm[:, None] - heights_mm)[:, None, :, None]
     in_line = np.linalg.norm(centres_mm[:, :, None, None] - centres_mm, axis=-1) < 8 + 0.25 * apart
     fading = np.exp(-0.5 * (apart / 22) ** 2)
