@@ -56,7 +56,8 @@ def segment(study: Study, *, seed: Voxel | None, parameters: Parameters, progres
     pools = linked_cavity(cluster(smoothed, roi, parameters.clusters, parameters.merge_within), roi, parameters.blood_from)
     cavity = whole_cavity(endocardium(pools, roi, parameters.margin_mm), roi)
     inner = cavity.endocardium.on_rays(RAYS)
-    septum_mm = septal_thickness(right_ventricle(cluster(smoothed, roi, 3) > 0.5, roi), inner, cavity.inside)
+    rv = right_ventricle(cluster(np.minimum(smoothed, 1), roi, 4) > 0.4, roi)
+    septum_mm = septal_thickness(rv, inner, cavity.inside)
     wall_mm = np.zeros_like(inner.radii_mm)
     for index in np.flatnonzero(cavity.inside):
         progress(0.5 + 0.5 * int(index) / len(wall_mm), "Outlining the epicardium")
