@@ -7,12 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import slicer
-from slicer.ScriptedLoadableModule import (
-    ScriptedLoadableModule,
-    ScriptedLoadableModuleLogic,
-    ScriptedLoadableModuleTest,
-    ScriptedLoadableModuleWidget,
-)
+from slicer.ScriptedLoadableModule import ScriptedLoadableModule, ScriptedLoadableModuleLogic, ScriptedLoadableModuleTest
 
 if (source := Path(__file__).resolve().parents[1] / "src").is_dir():  # once installed, the package lies beside this file
     sys.path.insert(0, str(source))
@@ -43,30 +38,11 @@ class CardiacMyoSegLogic(CineLogic, ScriptedLoadableModuleLogic):
     """`process(sequence)` returns the case, with the segmentation in `result.sequence` and the numbers in `table`."""
 
 
-class CardiacMyoSegWidget(ScriptedLoadableModuleWidget):
-    def setup(self) -> None:
-        super().setup()
-        self.logic = CardiacMyoSegLogic()
-        self.panel = CinePanel(self.layout, self.logic)
-
-    def enter(self) -> None:
-        self.panel.guard(self.panel.study.enter)
-
-    def exit(self) -> None:
-        self.panel.study.exit()
-
-    def cleanup(self) -> None:
-        self.panel.close()
+class CardiacMyoSegWidget(module.Widget):
+    logic_class, panel_class = CardiacMyoSegLogic, CinePanel
 
 
-class CardiacMyoSegTest(ScriptedLoadableModuleTest):
-    def setUp(self) -> None:
-        selftest.prepare()
-
-    def runTest(self) -> None:
-        for check in (self.test_the_phantom_is_measured_corrected_and_saved, self.test_the_papers_are_reproduced):
-            selftest.run_one(self, check)
-
+class CardiacMyoSegTest(selftest.SelfTest, ScriptedLoadableModuleTest):
     def test_the_phantom_is_measured_corrected_and_saved(self) -> None:
         phantom, logic = cine_phantom(), CardiacMyoSegLogic()
         case = logic.add(phantom.study, "Phantom")
@@ -76,7 +52,7 @@ class CardiacMyoSegTest(ScriptedLoadableModuleTest):
         self.assertAlmostEqual(found["lv_ef_percent"], phantom.lv_ef_percent, delta=5)
         case.exclude_slice("base")
         self.assertLess(case.current().results["lv_volumes_ml"][found["ed_phase"]], found["lv_edv_ml"])
-        selftest.check_saving(self, logic, "lv_edv_ml")
+        self.check_saving(logic, "lv_edv_ml")
 
     def test_the_papers_are_reproduced(self) -> None:
-        selftest.reproduce(self, "sunnybrook", "cine")
+        self.reproduce("sunnybrook", "cine")

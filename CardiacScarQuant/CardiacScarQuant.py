@@ -6,12 +6,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from slicer.ScriptedLoadableModule import (
-    ScriptedLoadableModule,
-    ScriptedLoadableModuleLogic,
-    ScriptedLoadableModuleTest,
-    ScriptedLoadableModuleWidget,
-)
+from slicer.ScriptedLoadableModule import ScriptedLoadableModule, ScriptedLoadableModuleLogic, ScriptedLoadableModuleTest
 
 if (source := Path(__file__).resolve().parents[1] / "src").is_dir():  # once installed, the package lies beside this file
     sys.path.insert(0, str(source))
@@ -35,30 +30,11 @@ class CardiacScarQuantLogic(ScarLogic, ScriptedLoadableModuleLogic):
     """`process(volume)` returns the case, with the segmentation in `result.segmentation` and the numbers in `table`."""
 
 
-class CardiacScarQuantWidget(ScriptedLoadableModuleWidget):
-    def setup(self) -> None:
-        super().setup()
-        self.logic = CardiacScarQuantLogic()
-        self.panel = ScarPanel(self.layout, self.logic)
-
-    def enter(self) -> None:
-        self.panel.guard(self.panel.study.enter)
-
-    def exit(self) -> None:
-        self.panel.study.exit()
-
-    def cleanup(self) -> None:
-        self.panel.close()
+class CardiacScarQuantWidget(module.Widget):
+    logic_class, panel_class = CardiacScarQuantLogic, ScarPanel
 
 
-class CardiacScarQuantTest(ScriptedLoadableModuleTest):
-    def setUp(self) -> None:
-        selftest.prepare()
-
-    def runTest(self) -> None:
-        for check in (self.test_the_phantom_is_measured_thresholded_and_saved, self.test_the_papers_are_reproduced):
-            selftest.run_one(self, check)
-
+class CardiacScarQuantTest(selftest.SelfTest, ScriptedLoadableModuleTest):
     def test_the_phantom_is_measured_thresholded_and_saved(self) -> None:
         phantom, logic = lge_phantom(), CardiacScarQuantLogic()
         case = logic.add(phantom.study, "Phantom")
@@ -66,7 +42,7 @@ class CardiacScarQuantTest(ScriptedLoadableModuleTest):
         self.assertAlmostEqual(case.current().results["scar_percent"], phantom.scar_percent, delta=5)
         case.set_threshold(float(phantom.study.pixels.min()))
         self.assertAlmostEqual(case.current().results["scar_percent"], 100)
-        selftest.check_saving(self, logic, "scar_mass_g")
+        self.check_saving(logic, "scar_mass_g")
 
     def test_the_papers_are_reproduced(self) -> None:
-        selftest.reproduce(self, "emidec", "scar")
+        self.reproduce("emidec", "scar")

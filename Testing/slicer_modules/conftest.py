@@ -18,15 +18,28 @@ MISSING = [name for name in ("slicer_core", "PySide6") if not find_spec(name)]
 SMALL = {"shape": (80, 88), "pixel_mm": 2.0, "centre_mm": (10.0, 0.0)}
 
 
+class Unimportable(pytest.Item):
+    """Stands for a file's tests, so that a run in which all are skipped still succeeds."""
+
+    def runtest(self):
+        raise AssertionError("it is always skipped")
+
+    def reportinfo(self):
+        return self.path, 0, self.name
+
+
 class SlicerTests(pytest.Module):
     def collect(self):
         if "not slicer" in self.config.option.markexpr:
             return []
-        if MISSING:
-            reason = f"needs slicer-core and PySide6-Essentials; missing: {', '.join(MISSING)}"
-            pytest.fail(reason, pytrace=False) if os.environ.get("CI") else pytest.skip(reason)
         self.add_marker("slicer")
-        return super().collect()
+        if not MISSING:
+            return super().collect()
+        reason = f"needs slicer-core and PySide6-Essentials; missing: {', '.join(MISSING)}"
+        if os.environ.get("CI"):
+            pytest.fail(reason, pytrace=False)
+        self.add_marker(pytest.mark.skip(reason))
+        return [Unimportable.from_parent(self, name="all")]
 
 
 def pytest_pycollect_makemodule(module_path, parent):

@@ -44,9 +44,7 @@ def joined(pictures, *, across=True):
 
 def save(picture, name):
     (ROOT / name).parent.mkdir(parents=True, exist_ok=True)
-    picture.quantize(method=Image.Quantize.FASTOCTREE if picture.mode == "RGBA" else Image.Quantize.MAXCOVERAGE).save(
-        ROOT / name, optimize=True
-    )
+    picture.save(ROOT / name, optimize=True)
 
 
 def shot(view):

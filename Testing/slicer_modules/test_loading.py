@@ -102,6 +102,8 @@ def test_of_a_whole_examination_each_module_gets_its_stack_and_slicer_the_rest(h
     assert (loaded, len(left_to_slicer)) == ({cine_panel.case.volume, scar_panel.case.volume}, 2)
     exams["cine"].assert_same(cine_panel.case.study())
     exams["scar"].assert_same(scar_panel.case.study())
+    with pytest.raises(InputError, match="loaded as a late-enhancement stack"):
+        cine_panel.logic.process(scar_panel.case.volume)
 
 
 def test_a_damaged_stack_is_refused_once_by_the_plugin(host, exams, tmp_path):

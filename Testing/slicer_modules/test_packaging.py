@@ -120,7 +120,7 @@ def test_without_the_packages_nothing_runs_and_only_a_failure_is_reported(host, 
 def test_reload_and_test_passes_without_any_data(host, monkeypatch, capsys):
     monkeypatch.delenv("CARDIACMR_DATA", raising=False)
     host.modules["CardiacScarQuant"].CardiacScarQuantTest().runTest()
-    assert [line.split(":")[0] for line in capsys.readouterr().out.splitlines()] == ["Passed", "Skipped"]
+    assert [line.split(":")[0] for line in capsys.readouterr().out.splitlines()] == ["Skipped", "Passed"]
 
 
 def run_harness(host, name, *names):

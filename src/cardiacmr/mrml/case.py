@@ -15,7 +15,6 @@ from cardiacmr.mrml.origin import vet
 from cardiacmr.mrml.outputs import Outputs
 from cardiacmr.mrml.points import INSERTIONS, Points
 from cardiacmr.mrml.result import Result
-from cardiacmr.mrml.segments import box_of
 from cardiacmr.mrml.volumes import Images
 from cardiacmr.study import Analysis, Label, Progress, Results, Segmentation, Study, Task, no_progress
 
@@ -177,7 +176,7 @@ class Case:
             index, row, column = np.argwhere((labels > 0) & (labels != Label.RV.value)).mean(0)
             views.go_to(self.images, phase=phase)
             views.look_at(self.images, (column, row, round(index)))
-            views.window_on(self.volume, self.analysis.study.pixels[phase][box_of(labels > 0)])
+            views.window_on(self.volume, self.analysis.study.pixels[phase][labels > 0])
             self.aim_camera(self.analysis)
 
     def aim_camera(self, analysis: Analysis) -> None:

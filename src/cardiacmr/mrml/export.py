@@ -22,7 +22,7 @@ def prepare_export(
         study = analysis.study
         if any(kind.startswith("dicom") for kind in kinds):
             progress(0.1, "Reading the DICOM images")
-            study = with_source(study, dicom, analysis.task)
+            study = with_source(study, dicom)
         progress(0.3, "Making the report")
         files = {"report.html": render_report(analysis, anonymous=anonymous).encode()} if report else {}
         progress(0.6, "Writing")

@@ -13,7 +13,7 @@ from cardiacmr.mrml.case import Case
 from cardiacmr.mrml.cine import CineCase
 from cardiacmr.mrml.nodes import Watch, add_node, referenced, remove_node, roles_of, write_state
 from cardiacmr.mrml.scar import ScarCase
-from cardiacmr.mrml.volumes import add_study, volume_of
+from cardiacmr.mrml.volumes import Images, add_study, volume_of
 from cardiacmr.study import Progress, Study, no_progress
 
 TASK = "CardiacMR.task"
@@ -37,7 +37,11 @@ class Logic(Generic[C]):
         return self.add(read_study(paths, task=self.case_class.task, series=series), name or name_of(paths), paths, series)
 
     def add(self, study: Study, name: str, paths: Sequence[Path | str] = (), series: str | None = None) -> C:
-        return self.select(add_study(study, name, paths, series))
+        """Add a study to the scene and choose it. The DICOM exports need the `paths` and `series` that it was read with."""
+        volume = add_study(study, name)
+        if study.source and paths:
+            Images(volume).remember_dicom(paths, self.case_class.task, series)
+        return self.select(volume)
 
     def process(self, node: Any, progress: Progress = no_progress, **settings: Any) -> C:
         """Analyse a volume, a volume sequence or a MultiVolume node. See the case's `result.sequence` and `table`."""

@@ -22,6 +22,9 @@ _MORE_ALIKE = 0.7
 
 def vet(images: Images, task: Task) -> None:
     """Refuse images that Slicer arranged wrongly, and take from their DICOM headers what Slicer left behind."""
+    if images.dicom.get("task", task) != task:
+        kind = "a cine" if task == "scar" else "a late-enhancement stack"
+        raise InputError(f"These DICOM images were loaded as {kind}. Use the other module, or choose another study.")
     if "oriented" in read_state(images.holder):  # our reader made it, or it has been here before
         return
     study = images.study()
@@ -40,17 +43,18 @@ def vet(images: Images, task: Task) -> None:
             if true.pixels.shape != study.pixels.shape or not np.isclose(true.geometry.voxel_ml, voxel_ml, rtol=0.01):
                 raise InputError(f"Slicer's arrangement of these DICOM images differs from their headers'. {REMEDY}")
             study = true
-    images.describe(study, files)
+            images.remember_dicom(files, task)
+    images.describe(study)
     write_state(images.holder, left_handed=bool(np.linalg.det(images.grid) < 0))
 
 
-def with_source(study: Study, dicom: dict, task: Task) -> Study:
+def with_source(study: Study, dicom: dict) -> Study:
     """The study with its DICOM images, which are read again from where they were loaded."""
     if not dicom:
         raise InputError("DICOM objects need the DICOM images that they refer to, and this study did not come from any.")
     if not all(Path(path).exists() for path in dicom["paths"]):
         raise InputError("The study's DICOM images are no longer where they were loaded from. Put them back to export DICOM.")
-    true = read_study(dicom["paths"], task=task, series=dicom["series"])
+    true = read_study(**dicom)
     same_place = np.allclose(true.geometry.voxel_to_lps, study.geometry.voxel_to_lps, atol=0.01)
     if not same_place or not np.array_equal(true.pixels, study.pixels):
         raise InputError("The study no longer matches its DICOM images. Remove any transform or filter to export DICOM.")

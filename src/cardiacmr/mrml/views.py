@@ -60,9 +60,9 @@ def window_on(volume: Any, grey_levels: np.ndarray) -> None:
     """Fit the contrast to the heart, unless the reader has set it. It then no longer flickers from phase to phase."""
     display = volume.GetDisplayNode()
     if display and display.GetAutoWindowLevel():
-        low, high = np.percentile(grey_levels, (0.5, 99.5))
+        low, high = np.percentile(grey_levels, (0.5, 99))
         display.AutoWindowLevelOff()
-        display.SetWindowLevelMinMax(low, high + 0.1 * (high - low))
+        display.SetWindowLevelMinMax(low - 0.05 * (high - low), high)
 
 
 def go_to(images: Images, *, index: int | None = None, phase: int | None = None) -> None:

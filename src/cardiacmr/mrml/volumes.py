@@ -12,7 +12,7 @@ import slicer
 from cardiacmr.errors import InputError
 from cardiacmr.io.volume import credible_times, geometry_of
 from cardiacmr.mrml.nodes import LPS_TO_RAS, add_node, file_under, hierarchy, matrix_from, parent_item, read_state, write_state
-from cardiacmr.study import Geometry, Notice, Patient, Study
+from cardiacmr.study import Geometry, Notice, Patient, Study, Task
 
 VOLUME = "vtkMRMLScalarVolumeNode"
 REMEDY = "Load the study with this module's Open buttons, or with the CardiacMR reader in the DICOM browser."
@@ -31,7 +31,7 @@ class Images:
         self.sequence: Any = self.browser.GetSequenceNode(volume) if self.browser else None
         self.holder = self.sequence or volume  # a proxy forgets its attributes at each frame
         count = self.sequence.GetNumberOfDataNodes() if self.sequence else 0
-        self.frames = [self.sequence.GetNthDataNode(n) for n in range(count)] or [volume]
+        self.frames = [self.holder.GetNthDataNode(n) for n in range(count)] or [volume]
 
     @property
     def name(self) -> str:
@@ -111,8 +111,8 @@ class Images:
         }
         return Patient(**identity, **read_state(self.holder).get("body", {}))
 
-    def describe(self, study: Study, paths: Sequence[Path | str] = (), series: str | None = None) -> None:
-        """Keep what a volume node cannot hold, and where the DICOM images lie."""
+    def describe(self, study: Study) -> None:
+        """Keep what a volume node cannot hold."""
         write_state(
             self.holder,
             oriented=study.geometry.oriented,
@@ -121,10 +121,10 @@ class Images:
             body={field: value for field, value in asdict(study.patient).items() if field not in _IDENTITY},
             warnings=[asdict(notice) for notice in study.warnings],
         )
-        if study.source and paths:
-            self.holder.SetAttribute(
-                _DICOM, json.dumps({"paths": [str(Path(each).absolute()) for each in paths], "series": series})
-            )
+
+    def remember_dicom(self, paths: Sequence[Path | str], task: Task, series: str | None = None) -> None:
+        arguments = {"paths": [str(Path(each).absolute()) for each in paths], "task": task, "series": series}
+        self.holder.SetAttribute(_DICOM, json.dumps(arguments))
 
     @property
     def is_from_dicom(self) -> bool:
@@ -132,14 +132,14 @@ class Images:
 
     @property
     def dicom(self) -> dict[str, Any]:
-        """The `paths` and `series` from which the study can be read again; empty unless it came from DICOM."""
+        """The arguments of `read_study` that give the study again; empty unless it came from DICOM."""
         return dict(json.loads(self.holder.GetAttribute(_DICOM) or "{}"))
 
 
-def add_study(study: Study, name: str, paths: Sequence[Path | str] = (), series: str | None = None) -> Any:
+def add_study(study: Study, name: str) -> Any:
     """The study as a volume, or as a sequence with its browser. Returns the volume node that the views show."""
     volume = _add_frames(study.pixels, LPS_TO_RAS @ study.geometry.voxel_to_lps, name)
-    Images(volume).describe(study, paths, series)
+    Images(volume).describe(study)
     tree = hierarchy()
     subject = tree.CreateSubjectItem(tree.GetSceneItemID(), study.patient.name or volume.GetName())
     examination = tree.CreateStudyItem(subject, study.patient.study_date or "Study")

@@ -4,9 +4,31 @@ from typing import Any
 
 import qt
 import slicer
+from slicer.ScriptedLoadableModule import ScriptedLoadableModuleWidget
 
 from cardiacmr.mrml.logic import TASK, case_nodes
 from cardiacmr.study import Task
+
+
+class Widget(ScriptedLoadableModuleWidget):
+    """Passes Slicer's calls on to the panel."""
+
+    logic_class: type
+    panel_class: type
+
+    def setup(self) -> None:
+        super().setup()
+        self.logic = self.logic_class()
+        self.panel = self.panel_class(self.layout, self.logic)
+
+    def enter(self) -> None:
+        self.panel.guard(self.panel.study.enter)
+
+    def exit(self) -> None:
+        self.panel.study.exit()
+
+    def cleanup(self) -> None:
+        self.panel.close()
 
 
 def describe(parent: Any, title: str, help_text: str) -> None:
