@@ -26,8 +26,8 @@ def main() -> None:
     parser.add_argument("--parts", nargs="+", choices=(*PARTS, "dask"), default=PARTS, help="default: all but dask")
     parser.add_argument("--sizes", nargs="+", choices=SIZES, default=SIZES)
     parser.add_argument("--cpu", action="store_true", help="show processor time, which a busy machine disturbs less")
-    parser.add_argument("--copies", type=int, default=200, help="studies in the cohort (default: 200)")
-    parser.add_argument("--study", type=Path, help="the cine study of which the cohort is made (default: the small phantom)")
+    parser.add_argument("--copies", type=int, default=60, help="studies in the cohort (default: 60)")
+    parser.add_argument("--study", type=Path, help="the cine study of which the cohort is made (default: the usual phantom)")
     arguments = parser.parse_args()
     print(f"{platform.platform(terse=True)}, {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}\n")
     with tempfile.TemporaryDirectory(prefix="cardiacmr-benchmark-") as scratch:
@@ -35,7 +35,7 @@ def main() -> None:
             _operations(Path(scratch), parts, arguments.sizes, arguments.cpu)
         if runners := [part for part in arguments.parts if part in ("cohort", "dask")]:
             if not arguments.study:
-                _child("studies", "small", Path(scratch, "copied"))
+                _child("studies", "usual", Path(scratch, "copied"))
             study = arguments.study or Path(scratch, "copied/cine")
             print(_child("cohort", study.resolve(), Path(scratch), arguments.copies, *runners))
 

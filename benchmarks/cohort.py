@@ -15,7 +15,7 @@ from benchmarks.cost import cost_of_process
 from cardiacmr.cli.cohort.local import cores
 
 CARDIACMR = [sys.executable, "-m", "cardiacmr"]
-LOOPED = 8
+LOOPED = 6
 
 
 def main(study: Path, scratch: Path, copies: int, runners: list[str]) -> None:
