@@ -15,8 +15,9 @@ EQUIPMENT: dict[str, Any] = {
     "manufacturer_model_name": "CardiacMR",
     "software_versions": __version__,
     "device_serial_number": "0",
-    "specific_character_set": "ISO_IR 192",
 }
+UTF_8 = "ISO_IR 192"
+"""Set on the finished object: the highdicom that Slicer bundles takes no character set."""
 _IDENTIFIERS = ("StudyInstanceUID", "SeriesInstanceUID", "SOPInstanceUID")
 _COPIED = ("PatientName", "PatientID", "IssuerOfPatientID", "AccessionNumber", "StudyID", "StudyDescription")
 
@@ -33,7 +34,7 @@ def evidence_of(frame: Frame) -> Dataset:
     image = Dataset()
     for keyword in (*_IDENTIFIERS, *_COPIED):
         setattr(image, keyword, frame.text(keyword))
-    image.SpecificCharacterSet, image.Modality = "ISO_IR 192", "MR"
+    image.SpecificCharacterSet, image.Modality = UTF_8, "MR"
     image.SOPClassUID = frame.text("SOPClassUID") or uid.MRImageStorage
     image.PatientSex = frame.text("PatientSex") if frame.text("PatientSex") in {"M", "F", "O"} else ""
     for keyword, kind in (("PatientBirthDate", DA), ("StudyDate", DA), ("StudyTime", TM)):

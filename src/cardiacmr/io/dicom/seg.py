@@ -10,7 +10,7 @@ import numpy as np
 from pydicom import Dataset, uid
 from pydicom.valuerep import format_number_as_ds
 
-from cardiacmr.io.dicom.derived import EQUIPMENT, evidence_of, series_number
+from cardiacmr.io.dicom.derived import EQUIPMENT, UTF_8, evidence_of, series_number
 from cardiacmr.io.dicom.grid import lies_on
 from cardiacmr.io.dicom.headers import Frame
 from cardiacmr.io.dicom.study import slice_plane
@@ -46,6 +46,7 @@ def write_seg(analysis: Analysis, folder: Path) -> None:
                 **EQUIPMENT,
             )
             _refer(segmentation, images, frames, study)
+            segmentation.SpecificCharacterSet = UTF_8
             segmentation.save_as(folder / (f"seg_phase{phase:02d}.dcm" if len(labels) > 1 else "seg.dcm"))
 
 

@@ -7,7 +7,7 @@ import highdicom
 from highdicom import sr
 from pydicom.sr.codedict import codes
 
-from cardiacmr.io.dicom.derived import EQUIPMENT, evidence_of, series_number
+from cardiacmr.io.dicom.derived import EQUIPMENT, UTF_8, evidence_of, series_number
 from cardiacmr.io.terminology import LEFT_VENTRICLE, PRIVATE_SCHEME, RIGHT_VENTRICLE, Code
 from cardiacmr.measure.table import SEGMENT_LABELS, Row, rows_of, segment_columns
 from cardiacmr.study import Analysis, Results
@@ -53,6 +53,7 @@ def write_sr(analysis: Analysis, folder: Path) -> None:
             is_complete=True,
             **EQUIPMENT,
         )
+        document.SpecificCharacterSet = UTF_8
         document.save_as(folder / "sr.dcm")
 
 
