@@ -12,11 +12,10 @@ from cardiacmr.io.nrrd import flatten_segmentation, write_segmentation
 from cardiacmr.io.staging import staged
 from cardiacmr.io.volume import NIFTI_SUFFIXES, has_suffix
 from cardiacmr.io.volumes import read_volume
-from cardiacmr.study import Label, Study, wall_of
+from cardiacmr.measure.scheme import SCHEME, check_scheme
+from cardiacmr.study import Label, Study
 
-_SCHEME = "1 LV cavity, 2 myocardium, 3 scar, 4 MVO and 5 RV cavity"
 _SEGMENTATION = ".seg.nrrd"
-_LEAST_RINGED = 0.6
 
 
 def read_labels(path: Paths, study: Study, *, label_map: Mapping[int, int] | None = None) -> np.ndarray:
@@ -25,11 +24,11 @@ def read_labels(path: Paths, study: Study, *, label_map: Mapping[int, int] | Non
     `label_map` takes each of the file's values but 0 to a `Label`, or to 0 to drop it.
     """
     if label_map and not set(label_map.values()) <= {0, *Label}:
-        raise InputError(f"The label map gives a value that is no label. Map to 0 or to {_SCHEME}.")
+        raise InputError(f"The label map gives a value that is no label. Map to 0 or to {SCHEME}.")
     labels = np.concatenate([_read(each, study, label_map) for each in existing(path)])
     if len(labels) != len(study.pixels):
         raise _misfit(labels.shape, study)
-    _check_ring(labels)
+    check_scheme(labels)
     return labels
 
 
@@ -71,27 +70,12 @@ def _mapped(voxels: np.ndarray, label_map: Mapping[int, int]) -> np.ndarray:
     whole = [round(value) for value in values.tolist()]
     if unknown := sorted(set(whole) - {0, *label_map}):
         raise InputError(
-            f"The labels hold unknown values: {', '.join(map(str, unknown[:6]))}. The scheme is {_SCHEME}; "
+            f"The labels hold unknown values: {', '.join(map(str, unknown[:6]))}. The scheme is {SCHEME}; "
             "say with --label-map what each of the file's values means, 0 for nothing."
         )
     labels = np.zeros(voxels.shape, np.uint8)
     labels[drawn] = np.array([label_map.get(value, 0) for value in whole], np.uint8)[inverse]
     return labels
-
-
-def _check_ring(labels: np.ndarray) -> None:
-    """Refuse other schemes, such as ACDC's, in which 1 is not the cavity that the myocardium surrounds."""
-    images = labels[wall_of(labels).any(axis=(2, 3))]
-    cavity = images == Label.CAVITY.value
-    beside = np.zeros_like(cavity)
-    for axis in (1, 2):
-        beside |= np.roll(cavity, 1, axis) | np.roll(cavity, -1, axis)
-    rim = images[beside & ~cavity]
-    if rim.size and wall_of(rim).mean() < _LEAST_RINGED:
-        raise InputError(
-            f"Label 1 is not ringed by label 2, so the labels follow another scheme than {_SCHEME}. "
-            "Translate them with --label-map: ACDC's 1 becomes 5, 2 stays 2, and 3 becomes 1."
-        )
 
 
 def write_labels(path: Path | str, labels: np.ndarray, study: Study) -> list[Path]:

@@ -4,6 +4,7 @@ import numpy as np
 from scipy import ndimage
 
 from cardiacmr.errors import InputError
+from cardiacmr.measure.scheme import check_scheme
 from cardiacmr.scar.heart import SIDES, Heart, box_around
 from cardiacmr.scar.levels import Levels
 from cardiacmr.study import Label, Notice, Study, wall_of
@@ -42,12 +43,10 @@ def checked_contours(contours: np.ndarray, study: Study) -> np.ndarray:
         raise InputError(f"The contours hold values other than the labels 0 to 5. {SCHEME}")
     if not wall_of(contours).any():
         raise InputError(f"The contours hold no myocardium. {SCHEME}")
+    check_scheme(contours)
     box = box_around(contours[0] > 0, (1, 1))
     given = contours[0][box]
     wall, cavity = wall_of(given), given == Label.CAVITY
-    rim = ndimage.binary_dilation(cavity, SIDES) & ~cavity
-    if (rim & wall).sum() < rim.sum() / 2:
-        raise InputError(f"In the contours, label 1 is not ringed by label 2. {SCHEME}")
     cavity |= ndimage.binary_fill_holes(wall, SIDES) & (given == 0)
     if not cavity.any():
         raise InputError("The contours hold no cavity, and their myocardium is no closed ring. Close it, or add the cavity as 1.")
