@@ -56,7 +56,7 @@ def segment(study: Study, *, seed: Voxel | None, parameters: Parameters, progres
     pools = linked_cavity(cluster(smoothed, roi, parameters.clusters, parameters.merge_within), roi, parameters.blood_from)
     cavity = whole_cavity(endocardium(pools, roi, parameters.margin_mm), roi)
     inner = cavity.endocardium.on_rays(RAYS)
-    rv = right_ventricle(cluster(np.minimum(smoothed, 1), roi, 4) > 0.4, roi)
+    rv = right_ventricle(cluster(np.minimum(smoothed, 1), roi, 3) > 0.42, roi)
     septum_mm = septal_thickness(rv, inner, cavity.inside)
     wall_mm = np.zeros_like(inner.radii_mm)
     for index in np.flatnonzero(cavity.inside):
