@@ -38,19 +38,19 @@ def with_other_muscle(images: Tensor, shares: Tensor, random: np.random.Generato
 
 
 def posed(
-    stack: Stack, slices: np.ndarray, *, size: int, pixel_mm: float, shift_mm: float, random: np.random.Generator
+    stack: Stack, slices: np.ndarray, *, size: int, pixel_mm: float, shift_mm: float, strength: float, random: np.random.Generator
 ) -> tuple[Tensor, Tensor]:
     """The slices turned, mirrored, stretched, warped and shifted: grey levels, and each label's share of each pixel."""
     angle = random.uniform(0, 2 * np.pi)
     turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
-    stretch = np.exp(random.normal(0, 0.11) + random.normal(0, 0.05, 2)) * [1, random.choice([-1, 1])]
+    stretch = np.exp(strength * (random.normal(0, 0.11) + random.normal(0, 0.05, 2))) * [1, random.choice([-1, 1])]
     line = (torch.arange(size) - (size - 1) / 2) * pixel_mm
     grid = torch.stack(torch.meshgrid(line, line, indexing="xy"), -1) @ torch.tensor(turn * stretch, dtype=torch.float32).T
-    grid = grid + smooth_noise(1, size, 7, 2)[0].permute(1, 2, 0) * random.uniform(0, 2.5)
+    grid = grid + smooth_noise(1, size, 7, 2)[0].permute(1, 2, 0) * random.uniform(0, 2.5 * strength)
     breath_holds = random.normal(0, random.choice([0, 1, 3], p=[0.5, 0.3, 0.2]), (len(slices), 1, 1, 2))
     grid = grid + torch.tensor(breath_holds + random.normal(0, shift_mm, 2), dtype=torch.float32)
     grid = grid / stack.pixel_mm + torch.tensor(stack.centre[::-1], dtype=torch.float32)
-    if random.random() < 0.4:
+    if random.random() < 0.4 * strength:
         grid = _remodelled(grid, stack, slices, random)
     grid = grid * (2 / (torch.tensor(stack.images.shape[:0:-1]) - 1)) - 1
     images = functional.grid_sample(stack.images[slices, None], grid, padding_mode="border", align_corners=True)
@@ -59,7 +59,7 @@ def posed(
     return images, torch.cat([1 - shares.sum(1, keepdim=True), shares], 1)
 
 
-def rescanned(images: Tensor, random: np.random.Generator, strength: float = 1.0) -> Tensor:
+def rescanned(images: Tensor, random: np.random.Generator, strength: float) -> Tensor:
     """The slices with another contrast, coil shading, resolution and noise."""
     count, size = len(images), images.shape[-1]
     if random.random() < 0.7:
@@ -71,12 +71,12 @@ def rescanned(images: Tensor, random: np.random.Generator, strength: float = 1.0
             smooth_noise(1, size, int(random.integers(2, 5))) * random.uniform(0, 0.35) + smooth_noise(count, size, 3) * 0.08
         )
         images = images * torch.exp(shading * strength)
-    choice = random.random()
+    choice = random.random() / strength
     if choice < 0.2:
         images = blurred(images) if choice > 0.06 else blurred(blurred(images))
     elif choice < 0.4:
         images = images + random.uniform(0, 1.2) * (images - blurred(images))
-    if random.random() < 0.4:
+    if random.random() < 0.4 * strength:
         noise = torch.randn_like(images)
         images = images + (noise if random.random() < 0.5 else 2.5 * blurred(noise)) * random.uniform(0, 0.06)
     return images * float(np.exp(random.normal(0, 0.15))) + random.normal(0, 0.04)

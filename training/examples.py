@@ -27,18 +27,20 @@ def _run_of_slices(stack: Stack, random: np.random.Generator) -> np.ndarray:
     return np.clip(first + step * np.arange(RUN), 0, count - 1)[:: random.choice([-1, 1])].copy()
 
 
-def example(recipe: Recipe, stack: Stack, random: np.random.Generator) -> tuple[Tensor, Tensor]:
-    """The network's input, and each class's share of each pixel."""
+def example(recipe: Recipe, stack: Stack, random: np.random.Generator, strength: float) -> tuple[Tensor, Tensor]:
+    """The network's input, and each class's share of each pixel. `strength`, up to 1, scales the random changes."""
     slices = _run_of_slices(stack, random)
     shift_mm = ASTRAY_MM if random.random() < 0.02 else recipe.shift_mm
-    images, shares = posed(stack, slices, size=recipe.size, pixel_mm=recipe.pixel_mm, shift_mm=shift_mm, random=random)
-    if not stack.late_enhancement and random.random() < 0.25:
+    images, shares = posed(
+        stack, slices, size=recipe.size, pixel_mm=recipe.pixel_mm, shift_mm=shift_mm, strength=strength, random=random
+    )
+    if not stack.late_enhancement and random.random() < 0.25 * strength:
         images = with_other_muscle(images, shares, random)
     if recipe.name == "scar" and shares[:, SCAR].sum() == 0 and random.random() < (0.3 if stack.late_enhancement else 0.6):
         images, shares = with_infarct(images, shares, random)
     if stack.late_enhancement and random.random() < 0.2:
         images = as_magnitude(images, shares, random)
-    images = rescanned(images, random, 0.6 if recipe.name == "scar" else 1.0)
+    images = rescanned(images, random, strength * (0.6 if recipe.name == "scar" else 1.0))
     if recipe.name == "locator":
         return _for_locator(images, shares, random)
     images = images.clamp(LOWEST, HIGHEST)

@@ -24,6 +24,7 @@ class Recipe:
     pixel_mm: float
     shift_mm: float
     steps: int
+    gentle_steps: int = 0  # the last ones, on examples that look more like real scans
 
 
 @dataclass(frozen=True)
@@ -38,8 +39,8 @@ RECIPES = {
     recipe.name: recipe
     for recipe in (
         Recipe("locator", 1, 3, (16, 32, 48, 64), 64, locator.PIXEL_MM, 45, 6000),
-        Recipe("cine", 1, 4, (32, 64, 96, 128), 112, cine.PIXEL_MM, 5, 38000),
-        Recipe("scar", 2, 5, (32, 64, 96, 128), 96, scar.PIXEL_MM, 4, 16000),
+        Recipe("cine", 1, 4, (32, 64, 96, 128), 112, cine.PIXEL_MM, 5, 44000, 6000),
+        Recipe("scar", 2, 5, (32, 64, 96, 128), 96, scar.PIXEL_MM, 4, 16000, 3000),
     )
 }
 

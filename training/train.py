@@ -16,6 +16,7 @@ from training.stacks import Stack
 
 EXAMPLES = 4  # in one step
 DECAY_SHARE = 0.45  # the last part of the run, over which the learning rate falls to nothing
+GENTLE = 0.45  # the strength of the random changes in a recipe's gentle steps
 CHECKPOINT_STEPS = 250
 
 
@@ -67,8 +68,9 @@ def train(recipe: Recipe, sources: list[Source], checkpoint: Path, *, steps: int
         decay = min((1 - step / steps) / DECAY_SHARE, 1)
         for optimiser, rate in ((muon, 0.01), (adam, 0.003)):
             optimiser.param_groups[0]["lr"] = rate * min(step / 100, decay)
+        strength = GENTLE if step > steps - recipe.gentle_steps else 1.0
         drawn = (_draw(sources, random, with_validation=decay < 1) for _ in range(EXAMPLES))
-        inputs, shares = zip(*(example(recipe, stack, random) for stack in drawn), strict=True)
+        inputs, shares = zip(*(example(recipe, stack, random, strength) for stack in drawn), strict=True)
         with torch.autocast("cpu", torch.bfloat16):
             logits = network(torch.cat(inputs).contiguous(memory_format=torch.channels_last), before, after)
         loss = loss_of(logits.contiguous(), torch.cat(shares))

@@ -43,14 +43,14 @@ def test_padding_far_below_the_image_is_raised_and_a_dark_background_is_not():
 
 @given(generators)
 def test_a_slice_enters_and_leaves_the_ventricle_once_in_a_heartbeat(random):
-    inside = slices_inside(random.random((20, 6)))
+    inside = slices_inside(random.random((20, 6)), 0.5)
     assert ((inside != np.roll(inside, 1, 0)).sum(0) <= 2).all()
 
 
 def test_one_doubtful_phase_does_not_drop_a_slice():
     presence = np.full((20, 1), 0.95)
     presence[5:10], presence[15] = 0.05, 0.4
-    assert np.flatnonzero(~slices_inside(presence)).tolist() == [5, 6, 7, 8, 9]
+    assert np.flatnonzero(~slices_inside(presence, 0.55)).tolist() == [5, 6, 7, 8, 9]
 
 
 @given(generators)

@@ -22,7 +22,7 @@ def solid(mask: np.ndarray) -> np.ndarray:
     return gaps != np.bincount(gaps[~mask]).argmax() if count > 1 else mask
 
 
-def left_ventricle(cavity: np.ndarray, muscle: np.ndarray, inside: np.ndarray) -> np.ndarray:
+def left_ventricle(cavity: np.ndarray, muscle: np.ndarray, inside: np.ndarray, cavity_weight: float = 1.0) -> np.ndarray:
     """Labels from the (slice, row, column) probabilities of cavity and muscle, on the slices marked `inside`."""
     both = cavity + muscle
     whole = (both > 0.5) & inside[:, None, None]
@@ -31,5 +31,5 @@ def left_ventricle(cavity: np.ndarray, muscle: np.ndarray, inside: np.ndarray) -
     for k in np.flatnonzero(whole.any((1, 2))):
         outline = solid(whole[k])
         labels[k][outline] = Label.MYOCARDIUM
-        labels[k][solid(outline & (cavity[k] > muscle[k]))] = Label.CAVITY
+        labels[k][solid(outline & (cavity_weight * cavity[k] > muscle[k]))] = Label.CAVITY
     return labels

@@ -7,7 +7,7 @@ import numpy as np
 from cardiacmr.cine.network.anatomy import CAVITY, MUSCLE, RV, labels_of
 from cardiacmr.cine.network.checks import check_heart, check_seed_in_cavity, doubts
 from cardiacmr.cine.network.inference import class_maps, heart_window
-from cardiacmr.cine.network.presence import presence_of, slices_inside
+from cardiacmr.cine.network.presence import LV_FROM, RV_FROM, presence_of, slices_inside
 from cardiacmr.imaging.network import on_all_cores
 from cardiacmr.imaging.symmetry import canonical
 from cardiacmr.study import Label, Progress, Segmentation, Study, Voxel
@@ -29,7 +29,7 @@ def segment(study: Study, *, seed: Voxel | None, parameters: Parameters, progres
 
     progress(0.9, "Drawing the contours")
     presence = presence_of(maps[:, CAVITY] + maps[:, MUSCLE])
-    left, right = slices_inside(presence), slices_inside(presence_of(maps[:, RV]))
+    left, right = slices_inside(presence, LV_FROM), slices_inside(presence_of(maps[:, RV]), RV_FROM)
     found = np.stack(list(on_all_cores(lambda t: labels_of(window.restore(maps[t]), left[t], right[t]), range(len(maps)))))
     discs_ml = np.count_nonzero(found == Label.CAVITY.value, (2, 3)) * study.geometry.voxel_ml
     check_heart(presence, discs_ml)

@@ -6,11 +6,12 @@ from cardiacmr.imaging.network_shapes import heaviest_region, left_ventricle, so
 from cardiacmr.study import Label
 
 CAVITY, MUSCLE, RV = range(3)
+CAVITY_WEIGHT = 1.25  # against muscle; it takes the bias out of the end-diastolic volume on the training cases
 
 
 def labels_of(maps: np.ndarray, left_slices: np.ndarray, right_slices: np.ndarray) -> np.ndarray:
     """One phase's labels from its (class, slice, row, column) probabilities and the slices that belong to each ventricle."""
-    labels = left_ventricle(maps[CAVITY], maps[MUSCLE], left_slices)
+    labels = left_ventricle(maps[CAVITY], maps[MUSCLE], left_slices, CAVITY_WEIGHT)
     right = (maps[RV] > 0.45) & right_slices[:, None, None]
     right = heaviest_region(right, maps[RV])
     for k in np.flatnonzero(right.any((1, 2))):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-PRESENT_FROM = 0.6
+LV_FROM, RV_FROM = 0.55, 0.45
 CYCLE_PHASES = 10  # from here on, the phases are taken to be one whole heartbeat
 
 
@@ -13,11 +13,11 @@ def presence_of(probability: np.ndarray) -> np.ndarray:
     return np.asarray(np.einsum("tkji,tkji->tk", likely, likely) / (likely.sum((2, 3)) + 1))
 
 
-def slices_inside(presence: np.ndarray) -> np.ndarray:
+def slices_inside(presence: np.ndarray, least: float) -> np.ndarray:
     """Per (phase, slice), whether it is part of the ventricle. A slice enters and leaves at most once in a heartbeat."""
     count = len(presence)
     if count < CYCLE_PHASES:
-        return presence > PRESENT_FROM
+        return presence > least
     start, length, phase = np.ogrid[:count, : count + 1, :count]
     spells = ((phase - start) % count < length).reshape(-1, count)
-    return np.asarray(spells[(spells @ (presence - PRESENT_FROM)).argmax(0)].T)
+    return np.asarray(spells[(spells @ (presence - least)).argmax(0)].T)
