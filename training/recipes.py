@@ -40,7 +40,7 @@ RECIPES = {
     for recipe in (
         Recipe("locator", 1, 3, (16, 32, 48, 64), 64, locator.PIXEL_MM, 45, 6000),
         Recipe("cine", 1, 4, (32, 64, 96, 128), 112, cine.PIXEL_MM, 5, 44000, 6000),
-        Recipe("scar", 2, 5, (32, 64, 96, 128), 96, scar.PIXEL_MM, 4, 16000, 3000),
+        Recipe("scar", 2, 5, (32, 64, 96, 128), 96, scar.PIXEL_MM, 4, 14000, 2500),
     )
 }
 
@@ -49,9 +49,9 @@ def sources_of(recipe: Recipe, acdc: Path, emidec: Path) -> list[Source]:
     if recipe.name == "cine":
         stacks = public_stacks(acdc, cine.GREY_FIELD_MM, with_rv=True)
         return [
-            Source(0.86, stacks),
-            Source(0.09, with_atrium(stacks)),
-            Source(0.05, phantom_stacks(cine.GREY_FIELD_MM, with_rv=True, late_enhancement=False)),
+            Source(0.81, stacks),
+            Source(0.08, with_atrium(stacks)),
+            Source(0.11, phantom_stacks(cine.GREY_FIELD_MM, with_rv=True, late_enhancement=False)),
         ]
     if recipe.name == "scar":
         # EMIDEC has no slice past the base or the apex. Cine stacks have, and their dark muscle takes painted infarcts.

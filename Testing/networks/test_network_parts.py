@@ -10,7 +10,7 @@ from cardiacmr.imaging.intensity import without_padding
 from cardiacmr.imaging.network_shapes import left_ventricle
 from cardiacmr.imaging.symmetry import Symmetry, canonical
 from cardiacmr.imaging.window import Window
-from cardiacmr.scar.network_lesions import with_lesions
+from cardiacmr.scar import network_lesions
 from cardiacmr.study import Geometry, Label, wall_of
 
 symmetries = st.builds(Symmetry, st.booleans(), st.booleans(), st.booleans(), st.booleans())
@@ -72,6 +72,16 @@ def test_a_doubtful_basal_slice_is_flagged_at_its_slice_and_phase():
 @given(generators)
 def test_lesions_lie_inside_the_myocardium(random):
     contours = random.integers(0, 3, (3, 16, 16)).astype(np.uint8)
-    labels, _ = with_lesions(contours, random.random((5, 3, 16, 16)), Geometry.from_spacing(2, 2, 10))
+    labels, _ = network_lesions.with_lesions(contours, random.random((5, 3, 16, 16)), Geometry.from_spacing(2, 2, 10))
     assert np.array_equal(wall_of(labels), contours == Label.MYOCARDIUM)
     assert np.array_equal(labels == Label.CAVITY, contours == Label.CAVITY)
+
+
+@pytest.mark.parametrize(("chance", "labelled", "flagged"), [(0.05, False, []), (0.5, False, [1]), (0.95, True, [])])
+def test_a_faint_lesion_is_flagged_and_a_clear_one_labelled(chance, labelled, flagged):
+    maps, geometry = np.zeros((5, 3, 16, 16)), Geometry.from_spacing(2, 2, 10)
+    maps[Label.SCAR, 1, 4:10, 4:10] = chance
+    maps[Label.MYOCARDIUM] = 1 - maps[Label.SCAR]
+    labels, probability = network_lesions.with_lesions(np.full((3, 16, 16), Label.MYOCARDIUM), maps, geometry)
+    assert (labels == Label.SCAR).any() == labelled
+    assert [notice.slice for notice in network_lesions.doubts(labels, probability, geometry)] == flagged

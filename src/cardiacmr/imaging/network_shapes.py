@@ -6,6 +6,13 @@ from scipy import ndimage
 from cardiacmr.study import Label
 
 
+def presence_of(probability: np.ndarray) -> np.ndarray:
+    """How sure the network is of a structure in each image: the mean of its probability where it may be."""
+    sample = probability[..., ::2, ::2]
+    likely = np.where(sample > 0.1, sample, 0)
+    return np.asarray(np.einsum("...ji,...ji->...", likely, likely) / (likely.sum((-2, -1)) + 1))
+
+
 def heaviest_region(mask: np.ndarray, weight: np.ndarray) -> np.ndarray:
     """The connected part of a mask that holds the most weight; nothing where none holds any."""
     regions, count = ndimage.label(mask)

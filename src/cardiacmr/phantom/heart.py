@@ -80,8 +80,8 @@ def draw(heart: Heart, plane: Plane, scanner: Scanner, contrast: Contrast, behin
     for image, depth in zip(images, scanner.depths_mm.tolist(), strict=True):
         cuts = [image[plane.window].copy() for _ in range(2)]
         for cut, offset in zip(cuts, (-0.2, 0.2), strict=True):
-            at = depth + offset * scanner.slice_mm
-            if at < heart.base_mm:
+            at = max(depth + offset * scanner.slice_mm, heart.base_mm)
+            if depth < heart.base_mm:  # both cuts alike, or the picture would not tell which side of the valve it is labelled as
                 _draw_atria(cut, heart, plane, contrast)
             else:
                 _draw_ventricles(cut, heart, plane, at, contrast, wall(depth))

@@ -8,18 +8,18 @@ from cardiacmr.errors import InputError
 from cardiacmr.imaging.intensity import normalise, without_padding
 from cardiacmr.imaging.network import Network, on_all_cores, probabilities, size_for
 from cardiacmr.imaging.network_locator import Extent, locate
-from cardiacmr.imaging.network_shapes import left_ventricle
+from cardiacmr.imaging.network_shapes import left_ventricle, presence_of
 from cardiacmr.imaging.symmetry import VIEWS, canonical
 from cardiacmr.imaging.window import Window
 from cardiacmr.options import ScarOptions
-from cardiacmr.scar.network_lesions import with_lesions
+from cardiacmr.scar.network_lesions import doubts, with_lesions
 from cardiacmr.study import Label, Progress, Segmentation, Study, wall_of
 
 PIXEL_MM = 1.15
 GREY_FIELD_MM = 110.4  # the field whose grey levels set the scale, and the smallest window
 MARGIN_MM = 10.0
 LARGEST_MM = 220.0
-LEAST_CERTAINTY = 0.85
+PRESENT_FROM, LEAST_CERTAINTY = 0.6, 0.88
 LEAST_MUSCLE_ML = 5.0
 NO_HEART = "No left ventricle was found. Give a short-axis late-enhancement stack of the heart, or contours of its myocardium."
 
@@ -41,7 +41,8 @@ def segment(
     maps = _class_maps(study, None if contours is None else contours[0], progress)
     outline = _contours(study, maps) if contours is None else contours[0]
     labels, probability = with_lesions(outline, maps, study.geometry)
-    return Segmentation(labels[None], "network", scar_probability=probability[None])
+    warnings = doubts(labels, probability, study.geometry)
+    return Segmentation(labels[None], "network", warnings=warnings, scar_probability=probability[None])
 
 
 def _class_maps(study: Study, contours: np.ndarray | None, progress: Progress) -> np.ndarray:
@@ -70,7 +71,7 @@ def _class_maps(study: Study, contours: np.ndarray | None, progress: Progress) -
 
 def _contours(study: Study, maps: np.ndarray) -> np.ndarray:
     cavity, wall = maps[Label.CAVITY], maps[Label.MYOCARDIUM :].sum(0)
-    labels = left_ventricle(cavity, wall, np.ones(len(cavity), bool))
+    labels = left_ventricle(cavity, wall, presence_of(cavity + wall) > PRESENT_FROM)
     enough = np.count_nonzero(labels == Label.MYOCARDIUM) * study.geometry.voxel_ml >= LEAST_MUSCLE_ML
     if not enough or not (labels == Label.CAVITY).any() or (cavity + wall)[labels > 0].mean() < LEAST_CERTAINTY:
         raise InputError(NO_HEART)

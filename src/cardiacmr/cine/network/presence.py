@@ -6,13 +6,6 @@ LV_FROM, RV_FROM = 0.55, 0.45
 CYCLE_PHASES = 10  # from here on, the phases are taken to be one whole heartbeat
 
 
-def presence_of(probability: np.ndarray) -> np.ndarray:
-    """How sure the network is of a structure in each (phase, slice): the mean of its probability where it may be."""
-    sample = probability[..., ::2, ::2]
-    likely = np.where(sample > 0.1, sample, 0)
-    return np.asarray(np.einsum("tkji,tkji->tk", likely, likely) / (likely.sum((2, 3)) + 1))
-
-
 def slices_inside(presence: np.ndarray, least: float) -> np.ndarray:
     """Per (phase, slice), whether it is part of the ventricle. A slice enters and leaves at most once in a heartbeat."""
     count = len(presence)
