@@ -32,7 +32,7 @@ class Extent:
 def locate(
     stack: np.ndarray, pixel_mm: tuple[float, float], slice_mm: float, *, with_rv: bool, near: tuple[float, float] | None = None
 ) -> Extent | None:
-    """The extent of the left ventricle, or of both, over all slices. With `near`, only a ventricle at that (row, column) counts."""
+    """The extent of the left ventricle, or of both, over all slices. With `near`, a (row, column), only one there counts."""
     shape = stack.shape[1], stack.shape[2]
     field_mm = np.clip(max(np.multiply(shape, pixel_mm)), LEAST_FIELD_MM, MOST_FIELD_MM)
     window = Window(((shape[0] - 1) / 2, (shape[1] - 1) / 2), size_for(field_mm, PIXEL_MM), PIXEL_MM, shape, pixel_mm)

@@ -40,7 +40,7 @@ def class_maps(pixels: np.ndarray, window: Window, slice_mm: float, progress: Pr
 
     def of_phase(phase: int) -> np.ndarray:
         images = normalise(window.cut(pixels[phase]), levels)[None]
-        return sum(probabilities(network.logits(images, view))[1:] for view in views) / np.float32(len(views))
+        return np.asarray(sum(probabilities(network.logits(images, view))[1:] for view in views) / len(views))
 
     maps = np.empty((count, 3, pixels.shape[1], window.size, window.size), np.float32)
     for phase, found in enumerate(on_all_cores(of_phase, range(count))):
