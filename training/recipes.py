@@ -6,8 +6,8 @@ from pathlib import Path
 from cardiacmr.cine.network import inference as cine
 from cardiacmr.imaging import network_locator as locator
 from cardiacmr.scar import network as scar
-from training.atrium import with_atrium
 from training.stacks import Stack, phantom_stacks, public_stacks
+from training.thin_walls import with_aneurysm, with_atrium
 
 LOCATOR_FIELD_MM = 320.0  # a usual field of view
 
@@ -39,7 +39,7 @@ RECIPES = {
     recipe.name: recipe
     for recipe in (
         Recipe("locator", 1, 3, (16, 32, 48, 64), 64, locator.PIXEL_MM, 45, 6000),
-        Recipe("cine", 1, 4, (32, 64, 96, 128), 112, cine.PIXEL_MM, 5, 44000, 6000),
+        Recipe("cine", 1, 4, (32, 64, 96, 128), 112, cine.PIXEL_MM, 5, 48000, 10000),
         Recipe("scar", 2, 5, (32, 64, 96, 128), 96, scar.PIXEL_MM, 4, 14000, 2500),
     )
 }
@@ -49,7 +49,8 @@ def sources_of(recipe: Recipe, acdc: Path, emidec: Path) -> list[Source]:
     if recipe.name == "cine":
         stacks = public_stacks(acdc, cine.GREY_FIELD_MM, with_rv=True)
         return [
-            Source(0.81, stacks),
+            Source(0.7, stacks),
+            Source(0.11, with_aneurysm(stacks)),
             Source(0.08, with_atrium(stacks)),
             Source(0.11, phantom_stacks(cine.GREY_FIELD_MM, with_rv=True, late_enhancement=False)),
         ]

@@ -6,7 +6,7 @@ from cardiacmr.imaging.network_shapes import heaviest_region, left_ventricle, so
 from cardiacmr.study import Label
 
 CAVITY, MUSCLE, RV = range(3)
-CAVITY_WEIGHT = 1.25  # against muscle; it takes the bias out of the end-diastolic volume on the training cases
+CAVITY_WEIGHT = 1.15  # against muscle: ACDC's readers ask for a little less, and Sunnybrook's for more
 
 
 def labels_of(maps: np.ndarray, left_slices: np.ndarray, right_slices: np.ndarray) -> np.ndarray:
