@@ -39,8 +39,9 @@ def segment_scar(
     else:
         contours = load_method("scar", "network").find_contours(study, progress)
     heart = Heart(study, contours)
-    levels = find_levels(heart, options.remote)
-    misfit = check_fit(heart, levels, refuse=options.threshold is None)
+    automatic = find_levels(heart)  # whether the contours fit must not hang on the reader's remote points
+    misfit = check_fit(heart, automatic, refuse=options.threshold is None)
+    levels = find_levels(heart, options.remote) if options.remote else automatic
     if options.threshold is not None:
         found = at_own_threshold(heart, levels, options.threshold, options.method)
     elif found is None:
