@@ -118,6 +118,10 @@ class Study:
     warnings: tuple[Notice, ...] = ()
     source: Any = field(default=None, repr=False)
 
+    def holds(self, voxel: Voxel) -> bool:
+        """Whether a (column, row, slice) lies inside the image."""
+        return all(-0.5 <= index < size - 0.5 for index, size in zip(voxel, self.pixels.shape[:0:-1], strict=True))
+
 
 @dataclass(frozen=True, eq=False)
 class Segmentation:

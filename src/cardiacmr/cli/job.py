@@ -10,7 +10,6 @@ from cardiacmr.analysis import analyse_cine, analyse_scar
 from cardiacmr.io import check_output, read_labels, read_study, write_analysis
 from cardiacmr.io.exports import check_exports
 from cardiacmr.measure import measure_cine, measure_scar
-from cardiacmr.measure.checks import check_options
 from cardiacmr.options import CineOptions, ScarOptions
 from cardiacmr.study import Analysis, Progress, Segmentation, Study, Task, no_progress
 
@@ -46,7 +45,6 @@ class Job:
         return read_study(inputs, task=self.task, series=self.series)
 
     def analyse(self, study: Study, progress: Progress = no_progress) -> Analysis:
-        check_options(study, self.options)
         check_exports(study, self.exports)
         if self.labels:
             return self._measure(study, read_labels(self.labels, study, label_map=self.label_map))

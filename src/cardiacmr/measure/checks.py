@@ -14,7 +14,7 @@ def check_options(study: Study, options: Options) -> None:
     if len(options.rv_insertions) > 2:
         raise InputError("There are more than two RV insertion points. Give the anterior one, then the inferior one.")
     for voxel in options.rv_insertions:
-        if not all(-0.5 <= index < size - 0.5 for index, size in zip(voxel, (columns, rows, slices), strict=True)):
+        if not study.holds(voxel):
             raise InputError(
                 f"An RV insertion point lies outside the image of {columns} x {rows} x {slices} voxels. "
                 "Give it as column, row and slice, counted from 0."
