@@ -12,7 +12,7 @@ from pathlib import Path
 import psutil
 
 from benchmarks.cost import cost_of_process
-from cardiacmr.cli.cohort.local import cores
+from cardiacmr.imaging.cores import cores
 
 CARDIACMR = [sys.executable, "-m", "cardiacmr"]
 LOOPED = 6

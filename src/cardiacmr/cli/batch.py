@@ -14,11 +14,12 @@ from cardiacmr.cli import values
 from cardiacmr.cli.cohort import names
 from cardiacmr.cli.cohort.cluster import run_on_cluster
 from cardiacmr.cli.cohort.demographics import Body, read_demographics
-from cardiacmr.cli.cohort.local import cores, run_locally
+from cardiacmr.cli.cohort.local import run_locally
 from cardiacmr.cli.cohort.member import Member, analyse_member
 from cardiacmr.cli.cohort.tables import PAGE, TABLE, Row, row_of, state_of, write_tables
 from cardiacmr.cli.terminal import progress_bar
 from cardiacmr.errors import InputError
+from cardiacmr.imaging.cores import cores
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -1,11 +1,8 @@
 """Running the shipped networks on stacks of windows."""
 
-import os
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -14,11 +11,7 @@ from cardiacmr.imaging.symmetry import Symmetry
 
 WEIGHTS = Path(__file__).parents[1] / "weights"
 SIZE_STEP = 16  # a window's side is a multiple of this
-MOST_THREADS = 8
 NEIGHBOUR_MM = 9.0  # about how far apart the slices were in training
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 @cache
@@ -61,11 +54,3 @@ def probabilities(logits: np.ndarray) -> np.ndarray:
 def size_for(extent_mm: float, pixel_mm: float) -> int:
     """The smallest side of a window that covers the extent."""
     return SIZE_STEP * int(np.ceil(extent_mm / pixel_mm / SIZE_STEP))
-
-
-def on_all_cores(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """`map` on as many threads as `OMP_NUM_THREADS` allows. Work not yet begun is dropped when the caller stops reading."""
-    setting = os.environ.get("OMP_NUM_THREADS", "")
-    threads = int(setting) if setting.isdigit() else min(os.cpu_count() or 1, MOST_THREADS)
-    with ThreadPoolExecutor(max(threads, 1)) as pool:
-        yield from pool.map(work, items)

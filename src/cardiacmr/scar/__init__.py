@@ -1,8 +1,8 @@
-"""Scar segmentation in late gadolinium enhancement. Each method's module has
+"""Scar segmentation in late gadolinium enhancement. The module of each paper's method has
 
-    segment(study, *, contours: ndarray, options: ScarOptions, parameters: Parameters, progress: Progress) -> Segmentation
+    segment(survey: Survey, *, parameters: Parameters, progress: Progress) -> Segmentation
 
-where `contours` hold cavity and myocardium only. The network alone also takes `None`, and then finds them itself.
+The network starts from the study instead, since it can find the contours itself.
 """
 
 from dataclasses import asdict, replace
@@ -13,8 +13,7 @@ from cardiacmr.methods import load_method, parameters_of
 from cardiacmr.options import ScarOptions
 from cardiacmr.scar.checks import check_fit, check_study, checked_contours
 from cardiacmr.scar.grey_zone import DEFINITION, grey_zone
-from cardiacmr.scar.heart import Heart
-from cardiacmr.scar.levels import find_levels
+from cardiacmr.scar.presence import survey_of
 from cardiacmr.scar.thresholds import at_own_threshold
 from cardiacmr.scar.unlabelled import unlabelled_enhancement
 from cardiacmr.study import Progress, Segmentation, Study, no_progress, scar_of
@@ -33,19 +32,18 @@ def segment_scar(
     found: Segmentation | None = None
     if contours is not None:
         contours = checked_contours(contours, study)
-    elif options.method == "network" and options.threshold is None:  # one pass gives the contours and the scar
-        found = method.segment(study, contours=None, options=options, parameters=parameters, progress=progress)
+    if options.method == "network" and options.threshold is None:
+        found = method.segment(study, contours, progress)
         contours = found.labels
-    else:
+    elif contours is None:
         contours = load_method("scar", "network").find_contours(study, progress)
-    heart = Heart(study, contours)
-    automatic = find_levels(heart)  # whether the contours fit must not hang on the reader's remote points
-    misfit = check_fit(heart, automatic, refuse=options.threshold is None)
-    levels = find_levels(heart, options.remote) if options.remote else automatic
+    survey = survey_of(study, contours, options.remote)
+    misfit = check_fit(survey.heart, survey.automatic, refuse=options.threshold is None)
+    heart, levels = survey.heart, survey.levels
     if options.threshold is not None:
         found = at_own_threshold(heart, levels, options.threshold, options.method)
     elif found is None:
-        found = method.segment(study, contours=contours, options=options, parameters=parameters, progress=progress)
+        found = method.segment(survey, parameters=parameters, progress=progress)
     settings = asdict(parameters) if options.threshold is None else {}
     labels = heart.cropped(found.labels)
     return replace(

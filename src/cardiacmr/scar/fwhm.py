@@ -2,12 +2,9 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
-from cardiacmr.options import ScarOptions
-from cardiacmr.scar.presence import survey_of
+from cardiacmr.scar.presence import Survey
 from cardiacmr.scar.thresholds import at_threshold
-from cardiacmr.study import Progress, Segmentation, Study
+from cardiacmr.study import Progress, Segmentation
 
 
 @dataclass(frozen=True)
@@ -15,8 +12,5 @@ class Parameters:
     """The method has no settings."""
 
 
-def segment(
-    study: Study, *, contours: np.ndarray, options: ScarOptions, parameters: Parameters, progress: Progress
-) -> Segmentation:
-    survey = survey_of(study, contours, options.remote)
+def segment(survey: Survey, *, parameters: Parameters, progress: Progress) -> Segmentation:
     return at_threshold(survey, survey.peak / 2, "fwhm")

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, logit
 
-from cardiacmr.options import ScarOptions
-from cardiacmr.scar.presence import survey_of
+from cardiacmr.scar.presence import Survey
 from cardiacmr.scar.thresholds import at_threshold
-from cardiacmr.study import Progress, Segmentation, Study
+from cardiacmr.study import Progress, Segmentation
 
 ITERATIONS = 30
 
@@ -18,10 +17,7 @@ class Parameters:
     """The method has no settings."""
 
 
-def segment(
-    study: Study, *, contours: np.ndarray, options: ScarOptions, parameters: Parameters, progress: Progress
-) -> Segmentation:
-    survey = survey_of(study, contours, options.remote)
+def segment(survey: Survey, *, parameters: Parameters, progress: Progress) -> Segmentation:
     values = survey.levels.enhancement[survey.heart.core]
     return at_threshold(survey, crossing(np.minimum(values, survey.peak), survey.peak / 2), "gmm")
 

@@ -6,11 +6,10 @@ import numpy as np
 from scipy.special import expit
 
 from cardiacmr.errors import InputError
-from cardiacmr.options import ScarOptions
-from cardiacmr.scar.presence import PEAK_PERCENTILE, survey_of
+from cardiacmr.scar.presence import PEAK_PERCENTILE, Survey
 from cardiacmr.scar.rules import infarct_labels
 from cardiacmr.scar.unfolding import LAYERS, Unfolding
-from cardiacmr.study import Progress, Segmentation, Study
+from cardiacmr.study import Progress, Segmentation
 
 SEED_SHARE = 0.8
 EM_STEPS = 10
@@ -37,10 +36,7 @@ class Parameters:
             raise InputError(f"The parameter beta must be 0 or more, not {self.beta:g}.")
 
 
-def segment(
-    study: Study, *, contours: np.ndarray, options: ScarOptions, parameters: Parameters, progress: Progress
-) -> Segmentation:
-    survey = survey_of(study, contours, options.remote)
+def segment(survey: Survey, *, parameters: Parameters, progress: Progress) -> Segmentation:
     progress(0.5, "Growing the infarct")
     unfolding = Unfolding(survey.heart)
     image = unfolding.unfold(survey.levels.enhancement) / survey.peak

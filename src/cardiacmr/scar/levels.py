@@ -25,12 +25,14 @@ class Levels:
     Attributes:
         slice_levels: remote muscle's grey level in each slice.
         contrast: the grey levels in one unit of enhancement. Where blood hardly differs from muscle, it follows the noise.
+        blood_rise: how far blood lies above muscle, in grey levels.
     """
 
     remote: np.ndarray
     enhancement: np.ndarray
     slice_levels: np.ndarray
     contrast: float
+    blood_rise: float
 
     @property
     def level(self) -> float:
@@ -66,8 +68,8 @@ def slice_percentiles(maps: np.ndarray, percent: float) -> np.ndarray:
     return levels
 
 
-def find_levels(heart: Heart, points: tuple[Voxel, ...] = ()) -> Levels:
-    """Levels from the muscle around the reader's points or, with none, from the least enhanced third of each ring."""
+def find_levels(heart: Heart) -> Levels:
+    """Levels from the least enhanced third of each ring."""
     if not heart.core.any():
         raise InputError("The myocardium is too thin to measure its grey level. Give contours of the whole wall.")
     pools = slice_percentiles(np.where(heart.cavity, heart.pixels, np.nan), 60)  # above the median, for the papillary muscles
@@ -80,20 +82,22 @@ def find_levels(heart: Heart, points: tuple[Voxel, ...] = ()) -> Levels:
     levelled = heart.pixels - muscle[:, None, None]
     sector, smooth = _quietest_sector(heart, levelled), heart.smoothed(levelled, 1.0)
     unenhanced = smooth <= max(MOST_REMOTE_ENHANCEMENT * abs(blood - lowest), np.median(smooth[sector]))
-    automatic = _levels(heart, sector & unenhanced, muscle, blood - lowest)
-    if not points:
-        return automatic
+    return _levels(heart, sector & unenhanced, muscle, blood - lowest)
+
+
+def levels_at(heart: Heart, points: tuple[Voxel, ...], automatic: Levels) -> Levels:
+    """Levels from the muscle around the reader's points."""
     remote = _around(heart, points)
     if automatic.enhancement[remote].mean() > MOST_REMOTE_ENHANCEMENT:
         raise InputError("The muscle at the remote points is enhanced. Place them in dark, healthy muscle, or give none.")
-    return _levels(heart, remote, np.zeros(len(muscle)), blood - lowest)
+    return _levels(heart, remote, np.zeros(len(remote)), automatic.blood_rise)
 
 
-def _levels(heart: Heart, remote: np.ndarray, offsets: np.ndarray, contrast: float) -> Levels:
+def _levels(heart: Heart, remote: np.ndarray, offsets: np.ndarray, blood_rise: float) -> Levels:
     levelled = heart.pixels - offsets[:, None, None]
     mean, least = levelled[remote].mean(), LEAST_CONTRAST_SD * _spread(levelled[remote])
-    unit = float(max(abs(contrast), least) or np.ptp(heart.pixels) or 1)
-    return Levels(remote, (levelled - mean) / unit, offsets + mean, unit)
+    unit = float(max(abs(blood_rise), least) or np.ptp(heart.pixels) or 1)
+    return Levels(remote, (levelled - mean) / unit, offsets + mean, unit, blood_rise)
 
 
 def _spread(values: np.ndarray) -> float:

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from cardiacmr.errors import InputError
+from cardiacmr.imaging.cores import on_all_cores
 from cardiacmr.imaging.intensity import normalise, without_padding
-from cardiacmr.imaging.network import Network, on_all_cores, probabilities, size_for
+from cardiacmr.imaging.network import Network, probabilities, size_for
 from cardiacmr.imaging.network_locator import Extent, locate
 from cardiacmr.imaging.network_shapes import left_ventricle, presence_of
 from cardiacmr.imaging.symmetry import VIEWS, canonical
 from cardiacmr.imaging.window import Window
-from cardiacmr.options import ScarOptions
 from cardiacmr.scar.network_lesions import doubts, with_lesions
 from cardiacmr.study import Label, Progress, Segmentation, Study, wall_of
 
@@ -34,9 +34,7 @@ def find_contours(study: Study, progress: Progress) -> np.ndarray:
     return _contours(study, _class_maps(study, None, progress))[None]
 
 
-def segment(
-    study: Study, *, contours: np.ndarray | None, options: ScarOptions, parameters: Parameters, progress: Progress
-) -> Segmentation:
+def segment(study: Study, contours: np.ndarray | None, progress: Progress) -> Segmentation:
     """Scar and MVO inside the given contours, or inside the network's own."""
     maps = _class_maps(study, None if contours is None else contours[0], progress)
     outline = _contours(study, maps) if contours is None else contours[0]

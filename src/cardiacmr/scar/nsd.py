@@ -2,13 +2,10 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from cardiacmr.errors import InputError
-from cardiacmr.options import ScarOptions
-from cardiacmr.scar.presence import survey_of
+from cardiacmr.scar.presence import Survey
 from cardiacmr.scar.thresholds import at_threshold
-from cardiacmr.study import Progress, Segmentation, Study
+from cardiacmr.study import Progress, Segmentation
 
 USUAL_N = (2, 3, 5, 6)
 
@@ -22,8 +19,5 @@ class Parameters:
             raise InputError(f"The parameter n must be above 0, not {self.n:g}. Usual values are {USUAL_N}.")
 
 
-def segment(
-    study: Study, *, contours: np.ndarray, options: ScarOptions, parameters: Parameters, progress: Progress
-) -> Segmentation:
-    survey = survey_of(study, contours, options.remote)
+def segment(survey: Survey, *, parameters: Parameters, progress: Progress) -> Segmentation:
     return at_threshold(survey, parameters.n * survey.levels.sd, "nsd")

@@ -6,12 +6,11 @@ import numpy as np
 from scipy import ndimage
 from skimage.filters import threshold_otsu
 
-from cardiacmr.options import ScarOptions
 from cardiacmr.scar.heart import SIDES
-from cardiacmr.scar.presence import Survey, survey_of
+from cardiacmr.scar.presence import Survey
 from cardiacmr.scar.rules import infarct_labels
 from cardiacmr.scar.thresholds import at_threshold
-from cardiacmr.study import Progress, Segmentation, Study, scar_of
+from cardiacmr.study import Progress, Segmentation, scar_of
 
 GROWING_SD = 2
 
@@ -21,10 +20,7 @@ class Parameters:
     region_growing: bool = True
 
 
-def segment(
-    study: Study, *, contours: np.ndarray, options: ScarOptions, parameters: Parameters, progress: Progress
-) -> Segmentation:
-    survey = survey_of(study, contours, options.remote)
+def segment(survey: Survey, *, parameters: Parameters, progress: Progress) -> Segmentation:
     heart, enhancement = survey.heart, survey.levels.enhancement
     values = enhancement[heart.wall | heart.cavity]
     threshold = float(threshold_otsu(np.clip(values, *np.percentile(values, (0.5, 99.5)))))

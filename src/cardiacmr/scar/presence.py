@@ -1,12 +1,13 @@
 """Whether a heart has any scar, and in which chords. Every threshold and classifier finds some in a healthy one."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import ndimage
 
 from cardiacmr.scar.heart import Heart, region_sums
-from cardiacmr.scar.levels import Levels, find_levels, slice_percentiles
+from cardiacmr.scar.levels import Levels, find_levels, levels_at, slice_percentiles
 from cardiacmr.scar.obstruction import clear_cores
 from cardiacmr.study import Study, Voxel
 
@@ -28,12 +29,21 @@ class Survey:
     """What the papers' methods start from.
 
     Attributes:
-        zone: the myocardium in the chords that may hold scar. It is empty in a healthy heart.
+        automatic: the levels without the reader's remote points.
     """
 
     heart: Heart
-    levels: Levels
-    zone: np.ndarray
+    automatic: Levels
+    remote: tuple[Voxel, ...] = ()
+
+    @cached_property
+    def levels(self) -> Levels:
+        return levels_at(self.heart, self.remote, self.automatic) if self.remote else self.automatic
+
+    @cached_property
+    def zone(self) -> np.ndarray:
+        """The myocardium in the chords that may hold scar. It is empty in a healthy heart."""
+        return infarct_zone(self.heart, self.automatic)
 
     @property
     def peak(self) -> float:
@@ -44,8 +54,7 @@ class Survey:
 
 def survey_of(study: Study, contours: np.ndarray, remote: tuple[Voxel, ...] = ()) -> Survey:
     heart = Heart(study, contours)
-    levels = find_levels(heart)
-    return Survey(heart, find_levels(heart, remote) if remote else levels, infarct_zone(heart, levels))
+    return Survey(heart, find_levels(heart), remote)
 
 
 def infarct_zone(heart: Heart, levels: Levels) -> np.ndarray:

@@ -8,7 +8,7 @@ from cardiacmr.cine.network.anatomy import CAVITY, MUSCLE, RV, labels_of
 from cardiacmr.cine.network.checks import check_heart, check_seed_in_cavity, doubts
 from cardiacmr.cine.network.inference import class_maps, heart_window
 from cardiacmr.cine.network.presence import LV_FROM, RV_FROM, slices_inside
-from cardiacmr.imaging.network import on_all_cores
+from cardiacmr.imaging.cores import on_all_cores
 from cardiacmr.imaging.network_shapes import presence_of
 from cardiacmr.imaging.symmetry import canonical
 from cardiacmr.study import Label, Progress, Segmentation, Study, Voxel

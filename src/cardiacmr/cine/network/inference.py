@@ -3,8 +3,9 @@
 import numpy as np
 
 from cardiacmr.errors import InputError
+from cardiacmr.imaging.cores import on_all_cores
 from cardiacmr.imaging.intensity import normalise
-from cardiacmr.imaging.network import Network, on_all_cores, probabilities, size_for
+from cardiacmr.imaging.network import Network, probabilities, size_for
 from cardiacmr.imaging.network_locator import Extent, locate
 from cardiacmr.imaging.symmetry import VIEWS
 from cardiacmr.imaging.window import Window

@@ -2,15 +2,18 @@
 
 import numpy as np
 
+from cardiacmr.measure.function import LEAST_PHASES
+
 LV_FROM, RV_FROM = 0.55, 0.45
-CYCLE_PHASES = 10  # from here on, the phases are taken to be one whole heartbeat
 
 
 def slices_inside(presence: np.ndarray, least: float) -> np.ndarray:
     """Per (phase, slice), whether it is part of the ventricle. A slice enters and leaves at most once in a heartbeat."""
     count = len(presence)
-    if count < CYCLE_PHASES:
+    if count < LEAST_PHASES:
         return presence > least
-    start, length, phase = np.ogrid[:count, : count + 1, :count]
-    spells = ((phase - start) % count < length).reshape(-1, count)
-    return np.asarray(spells[(spells @ (presence - least)).argmax(0)].T)
+    sums = np.cumsum(np.tile(presence - least, (2, 1)), 0)
+    before, length = np.ogrid[:count, : count + 1]
+    gains = (sums[before + length] - sums[before]).reshape(-1, presence.shape[1])
+    before, length = np.divmod(gains.argmax(0), count + 1)
+    return np.asarray((np.arange(count)[:, None] - before - 1) % count < length)

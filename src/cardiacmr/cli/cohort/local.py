@@ -16,10 +16,6 @@ DIED = "The process that analysed this study died, and again on another try. The
 _THREAD_SETTINGS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "ITK_GLOBAL_DEFAULT_NUMBER_OF_THREADS")
 
 
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def run_locally(work: Callable[[Item], str], items: Sequence[Item], jobs: int) -> Generator[tuple[Item, str], None, None]:
     """Each item with what `work` returned for it, or with `DIED`, as they finish."""
     waiting = deque((item, 1) for item in items)

@@ -8,12 +8,11 @@ import numpy as np
 from scipy.special import expit
 
 from cardiacmr.errors import InputError
-from cardiacmr.options import ScarOptions
 from cardiacmr.scar.bayes.classifier import SHIPPED, read_classifier
 from cardiacmr.scar.bayes.features import FEATURE_SETS, normalised
-from cardiacmr.scar.presence import survey_of
+from cardiacmr.scar.presence import Survey
 from cardiacmr.scar.rules import infarct_labels
-from cardiacmr.study import Progress, Segmentation, Study
+from cardiacmr.study import Progress, Segmentation
 
 
 @dataclass(frozen=True)
@@ -37,12 +36,9 @@ class Parameters:
             raise InputError(f"The parameter probability must lie between 0 and 1, not {self.probability:g}.")
 
 
-def segment(
-    study: Study, *, contours: np.ndarray, options: ScarOptions, parameters: Parameters, progress: Progress
-) -> Segmentation:
+def segment(survey: Survey, *, parameters: Parameters, progress: Progress) -> Segmentation:
     path = Path(parameters.classifier).expanduser() if parameters.classifier else SHIPPED
     classifier = read_classifier(path)
-    survey = survey_of(study, contours, options.remote)
     heart = survey.heart
     progress(0.5, "Classifying the myocardium")
     features = classifier.features(heart, normalised(survey), texture=parameters.features != "dc")
