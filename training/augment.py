@@ -1,17 +1,14 @@
-"""Random changes of geometry and appearance that stand for other patients, scanners and breath-holds."""
+"""Random changes of geometry and appearance that stand for other patients, scanners and breath-holds.
 
-import numpy as np
+Images are (examples, images, size, size). Places (x or y) and labels' shares have one more axis in front.
+"""
+
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 from cardiacmr.study import Label
-from training.stacks import Stack
-
-
-def smooth_noise(count: int, size: int, cells: int, channels: int = 1) -> Tensor:
-    """Random fields of about unit deviation that vary over `size / cells` pixels."""
-    return functional.interpolate(torch.randn(count, channels, cells, cells), size=size, mode="bilinear", align_corners=True)
+from training.chance import Chance
 
 
 def blurred(images: Tensor) -> Tensor:
@@ -20,63 +17,55 @@ def blurred(images: Tensor) -> Tensor:
     return (rows[..., :-2] + 2 * rows[..., 1:-1] + rows[..., 2:]) / 16
 
 
-def _remodelled(grid: Tensor, stack: Stack, slices: np.ndarray, random: np.random.Generator) -> Tensor:
+def level(images: Tensor, share: Tensor, *, by_image: bool = False) -> Tensor:
+    """A tissue's mean grey level."""
+    axes = (2, 3) if by_image else (1, 2, 3)
+    return (images * share).sum(axes, keepdim=True) / (share.sum(axes, keepdim=True) + 1e-3)
+
+
+def posed(shape: tuple[int, int], pixel_mm: float, shift_mm: Tensor, chance: Chance) -> Tensor:
+    """The places of windows on (phases, slices) that are turned, mirrored, stretched, warped and shifted."""
+    strength = chance.strength
+    line = (torch.arange(chance.size, device=strength.device) - (chance.size - 1) / 2) * pixel_mm
+    zoom, angle = 0.11 * chance.normal(), chance.uniform(0, 2 * torch.pi)
+    x, y = (along * torch.exp(strength * (zoom + 0.05 * chance.normal())) for along in (line, line[:, None]))
+    y = y * (2 * chance.coin(0.5) - 1)
+    warp_mm, breath_mm = chance.uniform(0, 2.5) * strength, chance.coin(0.5) * (1 + 2 * chance.coin(0.4))
+    turned = x * angle.cos() - y * angle.sin(), x * angle.sin() + y * angle.cos()
+    return torch.stack(
+        [
+            along
+            + warp_mm * chance.field(7)
+            + shift_mm * chance.normal()
+            + breath_mm * chance.each(shape[1]).normal().repeat(1, shape[0], 1, 1)
+            for along in turned
+        ]
+    )
+
+
+def remodelled(places: Tensor, axis: Tensor, chance: Chance) -> Tensor:
     """Pull the tissue towards the LV's axis or push it away, which thickens or thins the wall."""
-    cavity = np.argwhere(stack.labels[slices].numpy() == Label.CAVITY.value)
-    if not len(cavity):
-        return grid
-    outwards = grid - torch.tensor(cavity.mean(0)[:0:-1].copy(), dtype=torch.float32)
-    reach = random.uniform(12, 24) / stack.pixel_mm
-    return grid + outwards * random.uniform(-0.35, 0.6) * torch.exp(-outwards.square().sum(-1, keepdim=True) / (2 * reach**2))
+    outwards = places - axis
+    pull = chance.uniform(-0.35, 0.6) * chance.coin(0.4 * chance.strength)
+    return places + outwards * pull * torch.exp(-outwards.square().sum(0) / (2 * chance.uniform(12, 24) ** 2))
 
 
-def with_other_muscle(images: Tensor, shares: Tensor, random: np.random.Generator) -> Tensor:
+def with_other_muscle(images: Tensor, shares: Tensor, where: Tensor, chance: Chance) -> Tensor:
     """Change the contrast within the heart alone, as contrast agent and slow flow do."""
-    heart = blurred(blurred(1 - shares[:, :1]))
-    blood = (images * shares[:, 1:2]).sum() / (shares[:, 1].sum() + 1)
-    return images + heart * (blood - images) * random.uniform(-0.15, 0.45) - heart * images * random.uniform(0, 0.3)
+    heart, blood = blurred(blurred(1 - shares[0])) * where, level(images, shares[Label.CAVITY.value])
+    return images + heart * ((blood - images) * chance.uniform(-0.15, 0.45) - images * chance.uniform(0, 0.3))
 
 
-def posed(
-    stack: Stack, slices: np.ndarray, *, size: int, pixel_mm: float, shift_mm: float, strength: float, random: np.random.Generator
-) -> tuple[Tensor, Tensor]:
-    """The slices turned, mirrored, stretched, warped and shifted: grey levels, and each label's share of each pixel."""
-    angle = random.uniform(0, 2 * np.pi)
-    turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
-    stretch = np.exp(strength * (random.normal(0, 0.11) + random.normal(0, 0.05, 2))) * [1, random.choice([-1, 1])]
-    line = (torch.arange(size) - (size - 1) / 2) * pixel_mm
-    grid = torch.stack(torch.meshgrid(line, line, indexing="xy"), -1) @ torch.tensor(turn * stretch, dtype=torch.float32).T
-    grid = grid + smooth_noise(1, size, 7, 2)[0].permute(1, 2, 0) * random.uniform(0, 2.5 * strength)
-    breath_holds = random.normal(0, random.choice([0, 1, 3], p=[0.5, 0.3, 0.2]), (len(slices), 1, 1, 2))
-    grid = grid + torch.tensor(breath_holds + random.normal(0, shift_mm, 2), dtype=torch.float32)
-    grid = grid / stack.pixel_mm + torch.tensor(stack.centre[::-1], dtype=torch.float32)
-    if random.random() < 0.4 * strength:
-        grid = _remodelled(grid, stack, slices, random)
-    grid = grid * (2 / (torch.tensor(stack.images.shape[:0:-1]) - 1)) - 1
-    images = functional.grid_sample(stack.images[slices, None], grid, padding_mode="border", align_corners=True)
-    masks = (stack.labels[slices, None] == torch.arange(1, len(Label) + 1, dtype=torch.uint8)[:, None, None]).float()
-    shares = functional.grid_sample(masks, grid, align_corners=True)
-    return images, torch.cat([1 - shares.sum(1, keepdim=True), shares], 1)
-
-
-def rescanned(images: Tensor, random: np.random.Generator, strength: float) -> Tensor:
-    """The slices with another contrast, coil shading, resolution and noise."""
-    count, size = len(images), images.shape[-1]
-    if random.random() < 0.7:
-        images = images.sign() * images.abs() ** float(np.exp(random.normal(0, 0.27 * strength)))
-    if random.random() < 0.3:
-        images = images + random.normal(0, 0.05 * strength) * torch.sin(images * random.uniform(4, 9) + random.uniform(0, 7))
-    if random.random() < 0.7:
-        shading = (
-            smooth_noise(1, size, int(random.integers(2, 5))) * random.uniform(0, 0.35) + smooth_noise(count, size, 3) * 0.08
-        )
-        images = images * torch.exp(shading * strength)
-    choice = random.random() / strength
-    if choice < 0.2:
-        images = blurred(images) if choice > 0.06 else blurred(blurred(images))
-    elif choice < 0.4:
-        images = images + random.uniform(0, 1.2) * (images - blurred(images))
-    if random.random() < 0.4 * strength:
-        noise = torch.randn_like(images)
-        images = images + (noise if random.random() < 0.5 else 2.5 * blurred(noise)) * random.uniform(0, 0.06)
-    return images * float(np.exp(random.normal(0, 0.15))) + random.normal(0, 0.04)
+def rescanned(images: Tensor, strength: Tensor, chance: Chance) -> Tensor:
+    """The images with another contrast, coil shading, resolution and noise."""
+    images = images.sign() * images.abs() ** torch.exp(0.27 * strength * chance.normal() * chance.coin(0.7))
+    ripple = 0.05 * strength * chance.normal() * chance.coin(0.3)
+    images = images + ripple * torch.sin(images * chance.uniform(4, 9) + chance.uniform(0, 7))
+    shading = torch.lerp(chance.field(2), chance.field(4), chance.coin(0.5)) * chance.uniform(0, 0.35)
+    images = images * torch.exp((shading + 0.08 * chance.each(images.shape[1]).field(3)) * strength * chance.coin(0.7))
+    choice, soft = chance.uniform() / strength, blurred(images)
+    images = torch.where(choice < 0.4, images + chance.uniform(0, 1.2) * (images - soft), images)
+    images = torch.where(choice < 0.06, blurred(soft), torch.where(choice < 0.2, soft, images))
+    noise = torch.randn_like(images)
+    noise = torch.lerp(noise, 2.5 * blurred(noise), chance.coin(0.5)) * chance.uniform(0, 0.06) * chance.coin(0.4 * strength)
+    return (images + noise) * torch.exp(0.15 * chance.normal()) + 0.04 * chance.normal()

@@ -1,46 +1,77 @@
-"""Late-enhancement appearances that the public scans lack: more infarcts, and magnitude reconstruction."""
+"""Late-enhancement appearances that the public scans lack: more infarcts, fainter ones, and magnitude reconstruction."""
 
-import numpy as np
 import torch
 from torch import Tensor
 
 from cardiacmr.study import Label
-from training.augment import blurred, smooth_noise
+from training.augment import blurred, level
+from training.bank import Bank, around
+from training.chance import Chance
 
 CAVITY, MUSCLE, SCAR, MVO, RV = (label.value for label in Label)
 
 
-def _level(images: Tensor, share: Tensor) -> Tensor:
-    return (images[:, 0] * share).sum((1, 2)).div(share.sum((1, 2)) + 1e-3)[:, None, None, None]
+def wall_coordinates(bank: Bank, numbers: Tensor, places: Tensor) -> tuple[Tensor, Tensor]:
+    """Depth, from 0 at the endocardium to 1 at the epicardium, and angle."""
+    radius, angle = bank.polar(numbers, places)
+    inner, outer = around(bank.radii[numbers], angle)
+    return (radius - inner) / (outer - inner), angle
 
 
-def with_infarct(images: Tensor, shares: Tensor, random: np.random.Generator) -> tuple[Tensor, Tensor]:
-    """Paint a wedge of scar outwards from the endocardium of healthy slices, at times with a dark core."""
-    count, size = len(images), images.shape[-1]
-    cavity, wall = shares[:, CAVITY, None], shares[:, MUSCLE, None]
-    inside, outside = cavity, shares[:, :1]
-    for _ in range(12):
-        inside, outside = blurred(inside), blurred(outside)
-    depth = (0.5 + 0.2 * torch.log((outside + 1e-3) / (inside + 1e-3))).clamp(0, 1)
-    line = torch.arange(size, dtype=torch.float32).expand(count, 1, size, size)
-    rows, columns = (axis - _level(axis, cavity[:, 0]) for axis in (line.transpose(2, 3), line))
-    away = torch.remainder(torch.atan2(rows, columns) - random.uniform(0, 2 * np.pi), 2 * np.pi) - np.pi
-    half_width = random.uniform(0.25, 1.2) * torch.exp(0.3 * torch.randn(count, 1, 1, 1))
-    reach = random.uniform(0.45, 1.4) * (1 - (away / half_width) ** 4) + 0.15 * smooth_noise(count, size, 14)
-    level = torch.arange(count)[:, None, None, None] - random.uniform(0, count)
-    struck = (_level(cavity, cavity[:, 0]) > 0.5) & (level.abs() < random.uniform(1, 6))
+def _relabelled(shares: Tensor, scar: Tensor, core: Tensor) -> Tensor:
+    """Turn those parts of the healthy muscle into scar, and into its core of MVO."""
+    wall = shares[MUSCLE]
+    return torch.cat([shares[:MUSCLE], shares[MUSCLE:RV] + wall * torch.stack([-scar, scar - core, core]), shares[RV:]])
+
+
+def with_painted_infarct(
+    images: Tensor, shares: Tensor, wall: tuple[Tensor, Tensor], where: Tensor, chance: Chance
+) -> tuple[Tensor, Tensor]:
+    """Paint a wedge of scar outwards from the endocardium, at times with a dark core."""
+    (depth, angle), count = wall, images.shape[1]
+    each = chance.each(count)
+    away = torch.remainder(angle - chance.uniform(0, 2 * torch.pi), 2 * torch.pi) - torch.pi
+    away = (away / (chance.uniform(0.25, 1.2) * torch.exp(0.3 * each.normal()))).abs()
+    reach = chance.uniform(0.45, 1.4) * (1 - away**4) + 0.15 * each.field(14)
+    height = torch.arange(count, device=images.device)[:, None, None] - chance.uniform(0, count)
+    struck = where * (shares[CAVITY].sum((2, 3), keepdim=True) > 10) * (height.abs() < chance.uniform(1, 6))
+    depth = depth.clamp(0, 1)
     scar = torch.sigmoid((reach - depth) * 14) * struck
-    core = torch.sigmoid((reach * random.uniform(0.4, 0.7) - 0.6 * (away / half_width).abs() - depth) * 14)
-    core = core * scar * float(random.random() < 0.35)
-    contrast = (_level(images, cavity[:, 0]) - _level(images, wall[:, 0])).clamp(min=0)
-    gain = random.uniform(0.7, 1.5) * (1 + 0.15 * smooth_noise(count, size, 20))
-    images = images + contrast * gain * blurred((scar - random.uniform(0.7, 1.1) * core) * wall)
-    return images, torch.cat([shares[:, :MUSCLE], wall * (1 - scar), wall * (scar - core), wall * core, shares[:, RV:]], 1)
+    core = torch.sigmoid((reach * chance.uniform(0.4, 0.7) - 0.6 * away - depth) * 14) * scar * chance.coin(0.35)
+    contrast = (level(images, shares[CAVITY], by_image=True) - level(images, shares[MUSCLE], by_image=True)).clamp(min=0)
+    gain = chance.uniform(0.7, 1.5) * (1 + 0.15 * each.field(20))
+    images = images + contrast * gain * blurred((scar - chance.uniform(0.7, 1.1) * core) * shares[MUSCLE])
+    return images, _relabelled(shares, scar, core)
 
 
-def as_magnitude(images: Tensor, shares: Tensor, random: np.random.Generator) -> Tensor:
+def with_transplanted_infarct(
+    images: Tensor, shares: Tensor, wall: tuple[Tensor, Tensor], bank: Bank, donors: Tensor, where: Tensor, chance: Chance
+) -> tuple[Tensor, Tensor]:
+    """Carry another patient's infarct over to the same depths in this wall, turned, and matched to its muscle and blood."""
+    depth, angle = wall[0].clamp(-3, 3), wall[1] + chance.uniform(0, 2 * torch.pi)
+    inner, outer = around(bank.radii[donors], angle)
+    other, parts = bank.sample(donors, bank.place(donors, (inner + depth * (outer - inner)).clamp(min=0), angle))
+    muscle, blood, other_muscle, other_blood = (
+        level(grey, share[tissue]) for grey, share in ((images, shares), (other, parts)) for tissue in (MUSCLE, CAVITY)
+    )
+    other = muscle + (other - other_muscle) * (blood - muscle) / (other_blood - other_muscle).clamp(min=0.1)
+    struck = where * (shares[CAVITY].sum((2, 3), keepdim=True) > 10)
+    scar, core = parts[SCAR:RV].sum(0), parts[MVO]
+    blend = (2 * blurred(blurred(scar * shares[MUSCLE]))).clamp(max=1) * struck
+    whole = struck / parts[MUSCLE:RV].sum(0).clamp(min=0.2)
+    return torch.lerp(images, other, blend), _relabelled(shares, scar * whole, core * whole)
+
+
+def with_fainter_infarct(images: Tensor, shares: Tensor, where: Tensor, chance: Chance) -> Tensor:
+    """Bring scar and MVO part of the way back to the grey of healthy muscle."""
+    fading = blurred(shares[SCAR:RV].sum(0)) * chance.uniform(0, 0.6) * where
+    return torch.lerp(images, level(images, shares[MUSCLE]), fading)
+
+
+def as_magnitude(images: Tensor, shares: Tensor, where: Tensor, chance: Chance) -> Tensor:
     """Fold the grey levels about a null point at or a little below healthy muscle, as a magnitude image does."""
-    muscle, blood = (_level(images, shares[:, index]).median() for index in (MUSCLE, CAVITY))
-    null = muscle - (blood - muscle) * random.uniform(-0.05, 0.5)
-    folded = (images - null).abs()
-    return folded / torch.quantile(folded[..., ::4, ::4], 0.97)
+    muscle, blood = level(images, shares[MUSCLE]), level(images, shares[CAVITY])
+    folded = (images - muscle + (blood - muscle) * chance.uniform(-0.05, 0.5)).abs()
+    sample = folded[..., ::6, ::6].flatten(1)
+    brightest = sample.topk(sample.shape[1] // 33 + 1).values[:, -1, None, None, None]
+    return torch.lerp(images, folded / (brightest + 1e-3), where)

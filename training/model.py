@@ -1,4 +1,4 @@
-"""The U-Net: half-resolution features for speed, and an exchange between neighbouring slices at its coarse levels."""
+"""The U-Net: half-resolution features for speed, and exchanges between slices and phases at its coarse levels."""
 
 import torch
 from torch import Tensor, nn
@@ -7,41 +7,47 @@ from torch.nn import functional
 
 def _layer(inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> nn.Sequential:
     convolution = nn.Conv2d(inputs, outputs, kernel, stride, (kernel - 1) // 2, bias=False)
-    return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
+    return nn.Sequential(convolution, nn.BatchNorm2d(outputs, momentum=0.02), nn.ReLU(inplace=True))
 
 
-class SliceExchange(nn.Module):
-    """Adds to each slice what the slices before and after it show at the same place."""
+class Exchange(nn.Module):
+    """Adds to each image what its three neighbours show at the same place."""
 
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.mix = _layer(3 * width, width, 1)
+        self.mix = _layer(4 * width, width, 1)
         self.spread = _layer(width, width)
 
-    def forward(self, features: Tensor, before: Tensor, after: Tensor) -> Tensor:
-        neighbours = [features.index_select(0, index).contiguous(memory_format=torch.channels_last) for index in (before, after)]
-        return features + self.spread(self.mix(torch.cat([features, *neighbours], 1)))
+    def forward(self, features: Tensor, neighbours: Tensor) -> Tensor:
+        others = [features.index_select(0, neighbours[side]).contiguous(memory_format=torch.channels_last) for side in range(3)]
+        return features + self.spread(self.mix(torch.cat([features, *others], 1)))
 
 
 class UNet(nn.Module):
-    """Maps (slices, channels, rows, columns) and each slice's two neighbours, as indices, to logits at the same size."""
+    """Maps (images, channels, rows, columns) to logits at the same size.
+
+    `neighbours` is (3, images): the index of the slice before, of the slice after, and of the same slice in another phase.
+    """
 
     def __init__(self, channels: int, classes: int, widths: tuple[int, int, int, int]) -> None:
         super().__init__()
         a, b, c, d = widths
         self.down1 = nn.Sequential(_layer(channels, a, 6, 2), _layer(a, a))
         self.down2 = nn.Sequential(_layer(a, b, 3, 2), _layer(b, b))
-        self.down3, self.exchange3 = _layer(b, c, 3, 2), SliceExchange(c)
-        self.down4, self.exchange4 = nn.Sequential(_layer(c, d, 3, 2), _layer(d, d)), SliceExchange(d)
+        self.down3 = _layer(b, c, 3, 2)
+        self.down4 = nn.Sequential(_layer(c, d, 3, 2), _layer(d, d))
+        self.exchanges = nn.ModuleList(map(Exchange, (c, d, d, c)))
         self.narrow = nn.ModuleList([_layer(d, c, 1), _layer(c, b, 1), _layer(b, a, 1)])
         self.up = nn.ModuleList([_layer(c, c), _layer(b, b), _layer(a, a)])
         self.head = nn.Conv2d(a, 4 * classes, 3, padding=1)
 
-    def forward(self, images: Tensor, before: Tensor, after: Tensor) -> Tensor:
+    def _up(self, level: int, features: Tensor, skip: Tensor) -> Tensor:
+        return self.up[level](skip + functional.interpolate(self.narrow[level](features), scale_factor=2.0).to(skip.dtype))
+
+    def forward(self, images: Tensor, neighbours: Tensor) -> Tensor:
         first = self.down1(images)
         second = self.down2(first)
-        third = self.exchange3(self.down3(second), before, after)
-        features = self.exchange4(self.down4(third), before, after)
-        for narrow, up, skip in zip(self.narrow, self.up, (third, second, first), strict=True):
-            features = up(skip + functional.interpolate(narrow(features), scale_factor=2.0))
-        return functional.pixel_shuffle(self.head(features), 2)
+        third = self.exchanges[0](self.down3(second), neighbours)
+        fourth = self.exchanges[2](self.exchanges[1](self.down4(third), neighbours), neighbours)
+        features = self.exchanges[3](self._up(0, fourth, third), neighbours)
+        return functional.pixel_shuffle(self.head(self._up(2, self._up(1, features, second), first)), 2)

@@ -1,85 +1,90 @@
-"""Labelled stacks for training: the public data's `train` split, and phantoms."""
+"""Labelled stacks for training, cut to one size about the heart: the public data's `train` split, and phantoms."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
 
 from cardiacmr.evaluate.datasets import read_cases
 from cardiacmr.imaging.intensity import normalise, without_padding
 from cardiacmr.imaging.network_locator import Extent
 from cardiacmr.imaging.window import Window
 from cardiacmr.phantom import cine_phantom, lge_phantom
-from cardiacmr.study import Study
+from cardiacmr.study import Label, Study
 
-PHANTOMS = 24
-VALIDATION_EVERY = {"ACDC": 7, "EMIDEC": 5}
+SIDE = 192
+PHANTOMS = 32
+FOLDS = 3
 
 
 @dataclass(frozen=True)
 class Stack:
-    """One phase: (slices, rows, columns) of normalised grey levels and of labels, with the heart's middle as (row, column)."""
+    """(phases, slices, SIDE, SIDE) of normalised grey levels and of labels, with the heart in the middle."""
 
-    images: torch.Tensor
-    labels: torch.Tensor
+    images: np.ndarray
+    labels: np.ndarray
     pixel_mm: float
-    centre: tuple[float, float]
     late_enhancement: bool
-    validation: bool
+
+    @cached_property
+    def cavity(self) -> np.ndarray:
+        """Per (phase, slice), whether it shows the LV cavity."""
+        return np.asarray((self.labels == Label.CAVITY.value).sum((2, 3)) > 3)
+
+    @cached_property
+    def infarcted(self) -> bool:
+        return bool((self.labels == Label.SCAR.value).any())
 
 
-def _stacks(study: Study, labels: np.ndarray, field_mm: float, with_rv: bool, **facts: bool) -> Iterator[Stack]:
-    pixel_mm = study.geometry.pixel_mm
-    for pixels, phase in zip(study.pixels, labels if with_rv else labels % 5, strict=True):
-        images, centre = without_padding(pixels), Extent.of(phase > 0, pixel_mm).centre
-        levels = Window(centre, 1, 1, images.shape[1:], pixel_mm).grey_levels(images, field_mm)
-        images = normalise(images.astype(np.float32), levels)
-        yield Stack(torch.tensor(images.copy()), torch.tensor(phase.copy()), pixel_mm[0], centre, **facts)
+@dataclass(frozen=True)
+class Framing:
+    """Grey levels are scaled by those in a field `grey_mm` wide. Pixels are kept as scanned, unless finer than `finest_mm`."""
+
+    grey_mm: float
+    finest_mm: float
+    with_rv: bool
+
+    def stack(self, study: Study, labels: np.ndarray, *, late_enhancement: bool) -> Stack:
+        labels = labels if self.with_rv else labels % Label.RV.value
+        pixels, pixel_mm = without_padding(study.pixels), study.geometry.pixel_mm
+        row, column = np.floor(Extent.of(labels[0] > 0, pixel_mm).centre) + 0.5
+        window = Window((row, column), SIDE, max(pixel_mm[0], self.finest_mm), pixels.shape[2:], pixel_mm)
+        images = normalise(window.cut(pixels), window.grey_levels(pixels, self.grey_mm))
+        labels = np.argmax([window.cut(labels == value) for value in range(labels.max() + 1)], 0)
+        return Stack(images.astype(np.float16), labels.astype(np.uint8), window.pixel_mm, late_enhancement)
 
 
-def public_stacks(folder: Path, field_mm: float, *, with_rv: bool, without_group: str | None = None) -> list[Stack]:
-    """The stacks of ACDC or EMIDEC, with grey levels taken from a field of that width."""
+def public_stacks(folder: Path, framing: Framing, *, without_fold: int | None, without_group: str | None = None) -> list[Stack]:
+    """The stacks of ACDC or EMIDEC. Fold k is every `FOLDS`-th patient from the k-th on."""
     cases = read_cases(folder, ["train"])
     return [
-        stack
+        framing.stack(case.study, case.labels, late_enhancement=cases.task == "scar")
         for number, case in enumerate(cases)
-        if case.group != without_group
-        for stack in _stacks(
-            case.study,
-            case.labels,
-            field_mm,
-            with_rv,
-            late_enhancement=cases.task == "scar",
-            validation=number % VALIDATION_EVERY[cases.name] == 3,
-        )
+        if case.group != without_group and number % FOLDS != without_fold
     ]
 
 
-def phantom_stacks(field_mm: float, *, with_rv: bool, late_enhancement: bool) -> list[Stack]:
-    """Phantoms of random build. None has the noise seed of the demo's."""
-    random = np.random.default_rng(1)
-    stacks: list[Stack] = []
-    for seed in range(100, 100 + PHANTOMS):
-        build: dict[str, Any] = {
-            "edv_ml": random.uniform(100, 260),
-            "wall_mm": random.uniform(7, 16),
-            "slices_above_base": int(random.integers(1, 3)),
-            "noise": random.uniform(0.015, 0.05),
-            "seed": seed,
-        }
-        if late_enhancement:
-            phantom = lge_phantom(
-                scar="none" if seed % 4 == 0 else "infarct",
-                angle_deg=random.uniform(0, 360),
-                extent_deg=random.uniform(25, 150),
-                transmurality=random.uniform(0.35, 1),
-                mvo=seed % 3 == 0,
-                **build,
-            )
-        else:
-            phantom = cine_phantom(phases=3, ef_percent=random.uniform(20, 75), **build)
-        stacks += _stacks(phantom.study, phantom.labels, field_mm, with_rv, late_enhancement=late_enhancement, validation=False)
-    return stacks
+def phantom_stack(number: int, framing: Framing, *, late_enhancement: bool) -> Stack:
+    """A phantom of random build. None has the noise seed of the demo's."""
+    random = np.random.default_rng(number)
+    build: dict[str, Any] = {
+        "edv_ml": random.uniform(100, 260),
+        "wall_mm": random.uniform(7, 16),
+        "slices_above_base": int(random.integers(1, 3)),
+        "noise": random.uniform(0.015, 0.05),
+        "seed": 100 + number,
+    }
+    if late_enhancement:
+        phantom = lge_phantom(
+            scar="none" if number % 4 == 0 else "infarct",
+            angle_deg=random.uniform(0, 360),
+            extent_deg=random.uniform(25, 150),
+            transmurality=random.uniform(0.35, 1),
+            mvo=number % 3 == 0,
+            **build,
+        )
+    else:
+        phantom = cine_phantom(phases=3, ef_percent=random.uniform(20, 75), **build)
+    return framing.stack(phantom.study, phantom.labels, late_enhancement=late_enhancement)

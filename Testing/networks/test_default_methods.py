@@ -8,8 +8,6 @@ from cardiacmr import CancelledError, CineOptions, Geometry, InputError, Study, 
 from cardiacmr.imaging.symmetry import Symmetry
 from cardiacmr.study import scar_of, wall_of
 
-TRANSMURAL_OVERCALL = pytest.mark.xfail(reason="a transmural infarct spills into blood and fat: 24.5% found, 21.1% known")
-
 
 @pytest.fixture(scope="module")
 def short_cine():
@@ -68,6 +66,14 @@ def test_noise_is_refused_with_or_without_a_seed(blur):
             attempt(study)
 
 
+def test_dark_blood_is_refused(short_cine, lge_phantom):
+    for analyse, known in ((analyse_cine, short_cine), (analyse_scar, lge_phantom)):
+        pixels = known.study.pixels.astype(float)
+        for changed in (-pixels, np.where(np.isin(known.labels, (1, 5)), pixels.min(), pixels)):
+            with pytest.raises(InputError, match=r"blood|No left ventricle"):
+                analyse(replace(known.study, pixels=changed))
+
+
 def test_a_phase_without_a_heart_is_refused(short_cine):
     pixels = short_cine.study.pixels.copy()
     pixels[2] = 0
@@ -89,7 +95,7 @@ def test_the_progress_callback_can_stop_the_work(short_cine):
     [
         {},
         {"magnitude": True},
-        pytest.param({"mvo": True, "transmurality": 1}, marks=TRANSMURAL_OVERCALL),
+        {"mvo": True, "transmurality": 1},
         {"scar_percent": 2},
         {"scar": "none"},
     ],

@@ -16,9 +16,9 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def on_all_cores(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """`map` on as many threads as `OMP_NUM_THREADS` allows. Work not yet begun is dropped when the caller stops reading."""
+def on_all_cores(work: Callable[[Item], Result], items: Iterable[Item], most: int = MOST_THREADS) -> Iterator[Result]:
+    """`map` on up to `most` threads, within `OMP_NUM_THREADS`. Work not yet begun is dropped when the caller stops reading."""
     setting = os.environ.get("OMP_NUM_THREADS", "")
-    threads = int(setting) if setting.isdigit() else min(cores(), MOST_THREADS)
-    with ThreadPoolExecutor(max(threads, 1)) as pool:
+    threads = int(setting) if setting.isdigit() else cores()
+    with ThreadPoolExecutor(max(min(threads, most), 1)) as pool:
         yield from pool.map(work, items)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from cardiacmr.errors import InputError
-from cardiacmr.imaging.symmetry import Symmetry
+from cardiacmr.imaging.symmetry import VIEWS
 
 WEIGHTS = Path(__file__).parents[1] / "weights"
 SIZE_STEP = 16  # a window's side is a multiple of this
@@ -15,7 +15,7 @@ NEIGHBOUR_MM = 9.0  # about how far apart the slices were in training
 
 
 @cache
-def _session(name: str) -> Any:
+def _session(file: Path) -> Any:
     try:
         import onnxruntime  # the papers' methods run without it
     except ImportError as error:
@@ -24,31 +24,33 @@ def _session(name: str) -> Any:
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # whole stacks side by side use the cores better
-    return onnxruntime.InferenceSession(str(WEIGHTS / f"{name}.onnx"), options, providers=["CPUExecutionProvider"])
+    options.enable_mem_pattern = False  # it costs a fifth more memory and saves no time
+    return onnxruntime.InferenceSession(str(file), options, providers=["CPUExecutionProvider"])
 
 
 class Network:
-    """One shipped network, for stacks whose slices lie `slice_mm` apart."""
+    """One shipped network, for stacks whose slices lie `slice_mm` apart. Its members were trained alike, each by itself."""
 
     def __init__(self, name: str, slice_mm: float) -> None:
-        self._session = _session(name)
+        self._members = sorted(WEIGHTS.glob(f"{name}-*.onnx"))
         self._reach = max(round(NEIGHBOUR_MM / slice_mm), 1)
 
-    def logits(self, windows: np.ndarray, view: Symmetry = Symmetry()) -> np.ndarray:  # noqa: B008 (it is frozen)
-        """From (channels, slices, size, size) to (classes, slices, size, size), with the stack shown in the given view."""
-        index = np.arange(windows.shape[1], dtype=np.int64)
+    def opinion(self, windows: np.ndarray, turn: int) -> np.ndarray:
+        """Probabilities (classes, phases, slices, size, size) from (channels, one or two phases, slices, size, size).
+
+        Each turn asks the next member, and shows it the next view.
+        """
+        view, (channels, phases, slices, *plane) = VIEWS[turn % len(VIEWS)], windows.shape
+        index, k = np.arange(phases * slices, dtype=np.int64).reshape(phases, slices), np.arange(slices)
+        before, after = (index.take(k + step, 1, mode="clip") for step in (-self._reach, self._reach))
         inputs = {
-            "images": np.ascontiguousarray(view.apply(windows).swapaxes(0, 1), np.float32),
-            "before": np.maximum(index - self._reach, 0),
-            "after": np.minimum(index + self._reach, index[-1]),
+            "images": np.ascontiguousarray(np.moveaxis(view.apply(windows), 0, 2), np.float32).reshape(-1, channels, *plane),
+            "neighbours": np.reshape([before, after, index[::-1]], (3, -1)),
         }
-        return view.undo(self._session.run(None, inputs)[0].swapaxes(0, 1))
-
-
-def probabilities(logits: np.ndarray) -> np.ndarray:
-    """The softmax over the first axis."""
-    powers = np.exp(logits - logits.max(0))
-    return np.divide(powers, powers.sum(0), out=powers)
+        logits = _session(self._members[turn % len(self._members)]).run(None, inputs)[0]
+        powers = np.exp(logits - logits.max(1, keepdims=True))
+        powers /= powers.sum(1, keepdims=True)
+        return view.undo(np.moveaxis(powers.reshape(phases, slices, -1, *plane), 2, 0))
 
 
 def size_for(extent_mm: float, pixel_mm: float) -> int:

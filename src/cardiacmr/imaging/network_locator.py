@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from cardiacmr.imaging.intensity import normalise, without_padding
-from cardiacmr.imaging.network import Network, probabilities, size_for
+from cardiacmr.imaging.network import Network, size_for
 from cardiacmr.imaging.network_shapes import heaviest_region
-from cardiacmr.imaging.symmetry import VIEWS
 from cardiacmr.imaging.window import Window
 
 PIXEL_MM = 4.0
@@ -37,9 +36,9 @@ def locate(
     field_mm = np.clip(max(np.multiply(shape, pixel_mm)), LEAST_FIELD_MM, MOST_FIELD_MM)
     window = Window(((shape[0] - 1) / 2, (shape[1] - 1) / 2), size_for(field_mm, PIXEL_MM), PIXEL_MM, shape, pixel_mm)
     stack = without_padding(stack)
-    coarse = normalise(window.cut(stack), window.grey_levels(stack, window.size * PIXEL_MM))[None]
+    coarse = normalise(window.cut(stack), window.grey_levels(stack, window.size * PIXEL_MM))[None, None]
     network = Network("locator", slice_mm)
-    _, left, right = np.mean([probabilities(network.logits(coarse, view)) for view in VIEWS[:2]], 0)
+    _, left, right = np.mean([network.opinion(coarse, turn)[:, 0] for turn in range(2)], 0)
     rows, columns = window.positions(0), window.positions(1)
     weight = left
     if near is not None:

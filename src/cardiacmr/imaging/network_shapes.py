@@ -1,8 +1,9 @@
-"""The shape that both networks' left ventricles must have."""
+"""The shape and contrast that both networks' left ventricles must have."""
 
 import numpy as np
 from scipy import ndimage
 
+from cardiacmr.errors import InputError
 from cardiacmr.study import Label
 
 
@@ -40,3 +41,15 @@ def left_ventricle(cavity: np.ndarray, muscle: np.ndarray, inside: np.ndarray, c
         labels[k][outline] = Label.MYOCARDIUM
         labels[k][solid(outline & (cavity_weight * cavity[k] > muscle[k]))] = Label.CAVITY
     return labels
+
+
+def check_bright_blood(pixels: np.ndarray, labels: np.ndarray, least: float) -> None:
+    """Refuse a ventricle that the network knew by its shape alone.
+
+    Its blood must outshine the darkest third of its wall by the share `least` of the grey levels around it.
+    """
+    blood, wall = labels == Label.CAVITY.value, labels == Label.MYOCARDIUM.value
+    (box,) = ndimage.find_objects((blood | wall).view(np.uint8))
+    low, high = np.percentile(pixels[box], (2, 98))
+    if not wall.any() or np.median(pixels[blood]) - np.percentile(pixels[wall], 33) <= least * (high - low):
+        raise InputError("The blood in the left ventricle is hardly brighter than its muscle. Give a bright-blood series.")

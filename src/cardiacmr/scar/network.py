@@ -7,19 +7,21 @@ import numpy as np
 from cardiacmr.errors import InputError
 from cardiacmr.imaging.cores import on_all_cores
 from cardiacmr.imaging.intensity import normalise, without_padding
-from cardiacmr.imaging.network import Network, probabilities, size_for
+from cardiacmr.imaging.network import Network, size_for
 from cardiacmr.imaging.network_locator import Extent, locate
-from cardiacmr.imaging.network_shapes import left_ventricle, presence_of
-from cardiacmr.imaging.symmetry import VIEWS, canonical
+from cardiacmr.imaging.network_shapes import check_bright_blood, left_ventricle, presence_of
+from cardiacmr.imaging.symmetry import canonical
 from cardiacmr.imaging.window import Window
-from cardiacmr.scar.network_lesions import doubts, with_lesions
+from cardiacmr.scar.network_lesions import LEAST_IN_GIVEN_ML, LEAST_IN_OWN_ML, doubts, with_lesions
 from cardiacmr.study import Label, Progress, Segmentation, Study, wall_of
 
 PIXEL_MM = 1.15
 GREY_FIELD_MM = 110.4  # the field whose grey levels set the scale, and the smallest window
 MARGIN_MM = 10.0
 LARGEST_MM = 220.0
+TURNS = 8
 PRESENT_FROM, LEAST_CERTAINTY = 0.6, 0.88
+LEAST_CONTRAST = 0.06  # half of the faintest study in the public data
 LEAST_MUSCLE_ML = 5.0
 NO_HEART = "No left ventricle was found. Give a short-axis late-enhancement stack of the heart, or contours of its myocardium."
 
@@ -38,7 +40,7 @@ def segment(study: Study, contours: np.ndarray | None, progress: Progress) -> Se
     """Scar and MVO inside the given contours, or inside the network's own."""
     maps = _class_maps(study, None if contours is None else contours[0], progress)
     outline = _contours(study, maps) if contours is None else contours[0]
-    labels, probability = with_lesions(outline, maps, study.geometry)
+    labels, probability = with_lesions(outline, maps, study.geometry, LEAST_IN_OWN_ML if contours is None else LEAST_IN_GIVEN_ML)
     warnings = doubts(labels, probability, study.geometry)
     return Segmentation(labels[None], "network", warnings=warnings, scar_probability=probability[None])
 
@@ -61,7 +63,7 @@ def _class_maps(study: Study, contours: np.ndarray | None, progress: Progress) -
     inputs = np.stack([normalise(window.cut(pixels), window.grey_levels(pixels, GREY_FIELD_MM)), window.cut(given)])
     progress(0.2, "Segmenting")
     network = Network("scar", slice_mm)
-    mean = np.mean(list(on_all_cores(lambda view: probabilities(network.logits(inputs, view)), VIEWS)), 0)
+    mean = np.mean(list(on_all_cores(lambda turn: network.opinion(inputs[:, None], turn)[:, 0], range(TURNS))), 0)
     maps = np.zeros((len(mean), *study.pixels.shape[1:]), np.float32)
     stored.apply(maps)[(..., *window.box)] = window.restore(mean)
     return maps
@@ -73,4 +75,5 @@ def _contours(study: Study, maps: np.ndarray) -> np.ndarray:
     enough = np.count_nonzero(labels == Label.MYOCARDIUM) * study.geometry.voxel_ml >= LEAST_MUSCLE_ML
     if not enough or not (labels == Label.CAVITY).any() or (cavity + wall)[labels > 0].mean() < LEAST_CERTAINTY:
         raise InputError(NO_HEART)
+    check_bright_blood(study.pixels[0], labels, LEAST_CONTRAST)
     return labels

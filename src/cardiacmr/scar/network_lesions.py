@@ -5,15 +5,24 @@ from scipy import ndimage
 
 from cardiacmr.study import Geometry, Label, Notice, scar_of, wall_of
 
-SCAR_FROM = 0.48
-MVO_FROM = 0.3
-LEAST_FOR_HEART_ML, LEAST_FOR_LESION_ML = 0.5, 0.05
-"""Of evidence: a lesion's volume, with each voxel counted from 0 at `SCAR_FROM` to 1 at certainty."""
+SCAR_FROM, EVIDENT_FROM = 0.47, 0.65
+LEAST_LESION_ML = 0.02  # of evidence, like the next three
+LEAST_IN_OWN_ML, LEAST_IN_GIVEN_ML = 0.2, 0.75  # in given contours the network is surer, of artefacts too
+CLEAR_ML = 2.5
+MVO_PEAK_FROM, MVO_SHARE_OF_PEAK = 0.4, 0.3
 POSSIBLE_FROM, LEAST_POSSIBLE_ML = 0.3, 0.6
 
 
-def with_lesions(contours: np.ndarray, maps: np.ndarray, geometry: Geometry) -> tuple[np.ndarray, np.ndarray]:
-    """The contours' labels with scar and MVO inside their myocardium, and each myocardial voxel's probability of scar."""
+def _evidence_ml(probability: np.ndarray, geometry: Geometry) -> np.ndarray:
+    """Each voxel's volume, counted from 0 at `EVIDENT_FROM` to 1 at certainty."""
+    return np.asarray(np.maximum(probability - EVIDENT_FROM, 0) / (1 - EVIDENT_FROM) * geometry.voxel_ml)
+
+
+def with_lesions(contours: np.ndarray, maps: np.ndarray, geometry: Geometry, least_ml: float) -> tuple[np.ndarray, np.ndarray]:
+    """The contours' labels with scar and MVO inside their myocardium, and each myocardial voxel's probability of scar.
+
+    A heart with less evidence than `least_ml` has no scar.
+    """
     wall = wall_of(contours)
     muscle, scar, mvo = maps[Label.MYOCARDIUM :, wall]
     probability, core = np.zeros((2, *wall.shape), np.float32)
@@ -21,19 +30,22 @@ def with_lesions(contours: np.ndarray, maps: np.ndarray, geometry: Geometry) -> 
     labels = np.where(wall, Label.MYOCARDIUM, contours).astype(np.uint8)
     likely = probability > SCAR_FROM
     lesions, _ = ndimage.label(likely, np.ones((3, 3, 3)))
-    weights = (probability[likely] - SCAR_FROM) / (1 - SCAR_FROM) * geometry.voxel_ml
-    evidence_ml = np.bincount(lesions[likely], weights, minlength=1)
-    if evidence_ml.max() >= LEAST_FOR_HEART_ML:
-        kept = (evidence_ml >= LEAST_FOR_LESION_ML)[lesions]
+    evidence_ml = np.bincount(lesions[likely], _evidence_ml(probability[likely], geometry), minlength=1)
+    if evidence_ml.sum() >= least_ml:
+        kept = (evidence_ml >= LEAST_LESION_ML)[lesions]
         labels[kept] = Label.SCAR
-        labels[kept & (core > MVO_FROM)] = Label.MVO
+        if (peak := core[kept].max(initial=0)) > MVO_PEAK_FROM:
+            labels[kept & (core > MVO_SHARE_OF_PEAK * peak)] = Label.MVO
     return labels, probability
 
 
 def doubts(labels: np.ndarray, probability: np.ndarray, geometry: Geometry) -> tuple[Notice, ...]:
-    """A flag where "no scar" was a close decision."""
+    """A flag where "scar" or "no scar" was a close decision."""
     possible_ml = (probability > POSSIBLE_FROM).sum((1, 2)) * geometry.voxel_ml
-    if scar_of(labels).any() or possible_ml.sum() < LEAST_POSSIBLE_ML:
-        return ()
-    text = "No scar was labelled, but part of the wall on this slice may be enhanced. Look at it."
-    return (Notice("uncertain_scar", text, int(possible_ml.argmax())),)
+    if (scar := scar_of(labels)).any():
+        close = _evidence_ml(probability[scar], geometry).sum() < CLEAR_ML
+        text = "The scar is small or faint, and an artefact can look the same. Look at this slice."
+    else:
+        close = possible_ml.sum() >= LEAST_POSSIBLE_ML
+        text = "No scar was labelled, but part of the wall on this slice may be enhanced. Look at it."
+    return (Notice("uncertain_scar", text, int(possible_ml.argmax())),) if close else ()

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from cardiacmr.cine.network.anatomy import CAVITY, MUSCLE, RV, labels_of
-from cardiacmr.cine.network.checks import check_heart, check_seed_in_cavity, doubts
+from cardiacmr.cine.network.checks import LEAST_CONTRAST, check_heart, check_seed_in_cavity, doubts
 from cardiacmr.cine.network.inference import class_maps, heart_window
 from cardiacmr.cine.network.presence import LV_FROM, RV_FROM, slices_inside
 from cardiacmr.imaging.cores import on_all_cores
-from cardiacmr.imaging.network_shapes import presence_of
+from cardiacmr.imaging.network_shapes import check_bright_blood, presence_of
 from cardiacmr.imaging.symmetry import canonical
 from cardiacmr.study import Label, Progress, Segmentation, Study, Voxel
 
@@ -34,6 +34,7 @@ def segment(study: Study, *, seed: Voxel | None, parameters: Parameters, progres
     found = np.stack(list(on_all_cores(lambda t: labels_of(window.restore(maps[t]), left[t], right[t]), range(len(maps)))))
     discs_ml = np.count_nonzero(found == Label.CAVITY.value, (2, 3)) * study.geometry.voxel_ml
     check_heart(presence, discs_ml)
+    check_bright_blood(pixels[0][(..., *window.box)], found[0], LEAST_CONTRAST)
     labels = np.zeros(study.pixels.shape, np.uint8)
     stored.apply(labels)[(..., *window.box)] = found
     if seed is not None:

@@ -8,7 +8,8 @@ from cardiacmr.errors import InputError
 from cardiacmr.study import Label, Notice, Voxel
 
 LEAST_CAVITY_ML = 8.0
-LEAST_PRESENCE = 0.91  # real hearts reach 0.94, and look-alikes such as a dark-blood heart 0.90
+LEAST_PRESENCE = 0.91  # adult hearts reach 0.95
+LEAST_CONTRAST = 0.12  # half of the faintest cine in the public data
 DOUBTFUL = 0.35, 0.8  # a presence in this range could have gone either way
 MATTERS = 0.05  # of the phase's volume
 UNSURE_OUTLINE = 0.3

@@ -5,9 +5,8 @@ import numpy as np
 from cardiacmr.errors import InputError
 from cardiacmr.imaging.cores import on_all_cores
 from cardiacmr.imaging.intensity import normalise
-from cardiacmr.imaging.network import Network, probabilities, size_for
+from cardiacmr.imaging.network import Network, size_for
 from cardiacmr.imaging.network_locator import Extent, locate
-from cardiacmr.imaging.symmetry import VIEWS
 from cardiacmr.imaging.window import Window
 from cardiacmr.study import Progress
 
@@ -15,7 +14,8 @@ PIXEL_MM = 1.4
 GREY_FIELD_MM = 179.2  # the field whose grey levels set the scale
 MARGIN_MM = 18.0
 SMALLEST_MM, LARGEST_MM = 150.0, 240.0
-PASSES = 32  # stacks through the network for a study: the fewer its phases, the more views of each, but always two
+PASSES, MOST_TURNS = 32, 8  # stacks through the network for a study: the fewer its phases, the more turns for each
+MOST_AT_ONCE = 4  # pairs of phases, which take about 70 MB each
 NO_HEART = "No left ventricle was found. Give a bright-blood short-axis cine of the heart, or a seed in the LV cavity."
 
 
@@ -37,14 +37,20 @@ def class_maps(pixels: np.ndarray, window: Window, slice_mm: float, progress: Pr
     count = len(pixels)
     network = Network("cine", slice_mm)
     levels = window.grey_levels(pixels[:: max(count // 4, 1)], GREY_FIELD_MM)
-    views = VIEWS[: max(PASSES // count, 2)]
+    turns = int(np.clip(PASSES // count, 1, MOST_TURNS))
+    jobs = [(pair, turn) for pair in opposite_phases(count) for turn in range(turns)]
 
-    def of_phase(phase: int) -> np.ndarray:
-        images = normalise(window.cut(pixels[phase]), levels)[None]
-        return np.asarray(sum(probabilities(network.logits(images, view))[1:] for view in views) / len(views))
+    def opinion(job: tuple[list[int], int]) -> np.ndarray:
+        return network.opinion(normalise(window.cut(pixels[job[0]]), levels)[None], job[1])[1:].swapaxes(0, 1)
 
-    maps = np.empty((count, 3, pixels.shape[1], window.size, window.size), np.float32)
-    for phase, found in enumerate(on_all_cores(of_phase, range(count))):
-        maps[phase] = found
-        progress(0.1 + 0.8 * (phase + 1) / count, "Segmenting")
-    return maps
+    maps, asked = np.zeros((count, 3, pixels.shape[1], window.size, window.size), np.float32), np.zeros(count, np.float32)
+    for done, ((pair, _), found) in enumerate(zip(jobs, on_all_cores(opinion, jobs, MOST_AT_ONCE), strict=True), 1):
+        maps[pair] += found
+        asked[pair] += 1
+        progress(0.1 + 0.8 * done / len(jobs), "Segmenting")
+    return np.divide(maps, asked.reshape(-1, 1, 1, 1, 1), out=maps)
+
+
+def opposite_phases(count: int) -> list[list[int]]:
+    """The phases in pairs half a heartbeat apart. What contracts between the two is ventricle, and what fills is atrium."""
+    return [sorted({phase, phase + count // 2}) for phase in range((count + 1) // 2)]

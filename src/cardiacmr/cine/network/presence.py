@@ -4,7 +4,7 @@ import numpy as np
 
 from cardiacmr.measure.function import LEAST_PHASES
 
-LV_FROM, RV_FROM = 0.55, 0.45
+LV_FROM, RV_FROM = 0.65, 0.55
 
 
 def slices_inside(presence: np.ndarray, least: float) -> np.ndarray:
