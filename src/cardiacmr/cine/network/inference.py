@@ -14,7 +14,7 @@ PIXEL_MM = 1.4
 GREY_FIELD_MM = 179.2  # the field whose grey levels set the scale
 MARGIN_MM = 18.0
 SMALLEST_MM, LARGEST_MM = 150.0, 240.0
-PASSES, MOST_TURNS = 32, 8  # stacks through the network for a study: the fewer its phases, the more turns for each
+PASSES, MOST_TURNS = 16, 8  # stacks through the network for a study: the fewer its phases, the more turns for each
 MOST_AT_ONCE = 4  # pairs of phases, which take about 70 MB each
 NO_HEART = "No left ventricle was found. Give a bright-blood short-axis cine of the heart, or a seed in the LV cavity."
 
