@@ -32,7 +32,7 @@ class Network:
     """One shipped network, for stacks whose slices lie `slice_mm` apart. Its members were trained alike, each by itself."""
 
     def __init__(self, name: str, slice_mm: float) -> None:
-        self._members = sorted(WEIGHTS.glob(f"{name}-*.onnx"))
+        self._members = [_session(file) for file in sorted(WEIGHTS.glob(f"{name}-*.onnx"))]
         self._reach = max(round(NEIGHBOUR_MM / slice_mm), 1)
 
     def opinion(self, windows: np.ndarray, turn: int) -> np.ndarray:
@@ -47,7 +47,7 @@ class Network:
             "images": np.ascontiguousarray(np.moveaxis(view.apply(windows), 0, 2), np.float32).reshape(-1, channels, *plane),
             "neighbours": np.reshape([before, after, index[::-1]], (3, -1)),
         }
-        logits = _session(self._members[turn % len(self._members)]).run(None, inputs)[0]
+        logits = self._members[turn % len(self._members)].run(None, inputs)[0]
         powers = np.exp(logits - logits.max(1, keepdims=True))
         powers /= powers.sum(1, keepdims=True)
         return view.undo(np.moveaxis(powers.reshape(phases, slices, -1, *plane), 2, 0))
