@@ -6,6 +6,7 @@ from scipy import ndimage
 from torch import Tensor
 from torch.nn import functional
 
+from cardiacmr.imaging.polar import Polar, centroids
 from cardiacmr.study import Label, wall_of
 from training.stacks import SIDE, Stack
 
@@ -17,12 +18,10 @@ def _outline(labels: np.ndarray, pixel_mm: float) -> tuple[np.ndarray, np.ndarra
     cavity = labels == Label.CAVITY.value
     if not cavity.any():
         return np.zeros(2), np.ones((2, RAYS)) * [[1], [2]]
-    centre = np.argwhere(cavity).mean(0)
-    angles, steps_mm = np.linspace(-np.pi, np.pi, RAYS, endpoint=False), np.arange(0, 70, 0.5)
-    places = centre[:, None, None] + np.array([np.sin(angles), np.cos(angles)])[..., None] * steps_mm / pixel_mm
-    rays = ndimage.map_coordinates(labels, places, order=0)
-    radii = 0.5 * np.cumsum([(rays == Label.CAVITY.value).sum(1), wall_of(rays).sum(1) + 1], 0)
-    return (centre[::-1] - (SIDE - 1) / 2) * pixel_mm, ndimage.gaussian_filter1d(radii, 1, mode="wrap")
+    polar = Polar(centroids(cavity), (pixel_mm, pixel_mm), RAYS, steps=140)
+    rays = np.roll(polar.sample(labels, nearest=True), RAYS // 2, 0)  # to begin at -pi, as `atan2` does
+    radii = polar.step_mm * np.cumsum([(rays == Label.CAVITY.value).sum(1), wall_of(rays).sum(1) + 1], 0)
+    return (polar.centres[::-1] - (SIDE - 1) / 2) * pixel_mm, ndimage.gaussian_filter1d(radii, 1, mode="wrap")
 
 
 class Bank:

@@ -34,7 +34,7 @@ def with_painted_infarct(
     away = (away / (chance.uniform(0.25, 1.2) * torch.exp(0.3 * each.normal()))).abs()
     reach = chance.uniform(0.45, 1.4) * (1 - away**4) + 0.15 * each.field(14)
     height = torch.arange(count, device=images.device)[:, None, None] - chance.uniform(0, count)
-    struck = where * (shares[CAVITY].sum((2, 3), keepdim=True) > 10) * (height.abs() < chance.uniform(1, 6))
+    struck = where * (height.abs() < chance.uniform(1, 6))
     depth = depth.clamp(0, 1)
     scar = torch.sigmoid((reach - depth) * 14) * struck
     core = torch.sigmoid((reach * chance.uniform(0.4, 0.7) - 0.6 * away - depth) * 14) * scar * chance.coin(0.35)
@@ -55,10 +55,9 @@ def with_transplanted_infarct(
         level(grey, share[tissue]) for grey, share in ((images, shares), (other, parts)) for tissue in (MUSCLE, CAVITY)
     )
     other = muscle + (other - other_muscle) * (blood - muscle) / (other_blood - other_muscle).clamp(min=0.1)
-    struck = where * (shares[CAVITY].sum((2, 3), keepdim=True) > 10)
     scar, core = parts[SCAR:RV].sum(0), parts[MVO]
-    blend = (2 * blurred(blurred(scar * shares[MUSCLE]))).clamp(max=1) * struck
-    whole = struck / parts[MUSCLE:RV].sum(0).clamp(min=0.2)
+    blend = (2 * blurred(blurred(scar * shares[MUSCLE]))).clamp(max=1) * where
+    whole = where / parts[MUSCLE:RV].sum(0).clamp(min=0.2)
     return torch.lerp(images, other, blend), _relabelled(shares, scar * whole, core * whole)
 
 

@@ -66,6 +66,7 @@ class Examples:
         self, images: Tensor, shares: Tensor, run: dict[str, Tensor], places: Tensor, chance: Chance
     ) -> tuple[Tensor, Tensor]:
         healthy = (1 - run["infarcted"])[:, None, None, None] * chance.coin(0.8 - 0.35 * run["late"][:, None, None, None])
+        healthy = healthy * (shares[CAVITY].sum((2, 3), keepdim=True) > 10)
         wall, real = enhancement.wall_coordinates(self.bank, run["numbers"], places), chance.coin(0.6)
         images, shares = enhancement.with_painted_infarct(images, shares, wall, healthy * (1 - real), chance)
         return enhancement.with_transplanted_infarct(images, shares, wall, self.bank, run["donors"], healthy * real, chance)

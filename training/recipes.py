@@ -54,7 +54,7 @@ def sources_of(recipe: Recipe, acdc: Path, emidec: Path, without_fold: int | Non
     if recipe.name == "cine":
         framing = Framing(cine.GREY_FIELD_MM, 1.3, with_rv=True)
         stacks = public_stacks(acdc, framing, without_fold=without_fold)
-        thin = public_stacks(acdc, framing, without_fold=without_fold, without_group="HCM")
+        thin = [stack for stack in stacks if stack.group != "HCM"]
         return [
             Source(0.76, stacks),
             Source(0.09, thin, "aneurysm"),
@@ -64,7 +64,7 @@ def sources_of(recipe: Recipe, acdc: Path, emidec: Path, without_fold: int | Non
     if recipe.name == "scar":
         # EMIDEC has no slice past the base or the apex. Cine stacks have, and their dark muscle takes infarcts.
         framing = Framing(scar.GREY_FIELD_MM, 1.3, with_rv=False)
-        stacks = public_stacks(acdc, framing, without_fold=None, without_group="MINF")
+        stacks = [stack for stack in public_stacks(acdc, framing, without_fold=None) if stack.group != "MINF"]
         return [
             Source(0.74, public_stacks(emidec, framing, without_fold=without_fold)),
             Source(0.17, stacks),

@@ -27,6 +27,7 @@ class Stack:
     labels: np.ndarray
     pixel_mm: float
     late_enhancement: bool
+    group: str
 
     @cached_property
     def cavity(self) -> np.ndarray:
@@ -46,23 +47,23 @@ class Framing:
     finest_mm: float
     with_rv: bool
 
-    def stack(self, study: Study, labels: np.ndarray, *, late_enhancement: bool) -> Stack:
+    def stack(self, study: Study, labels: np.ndarray, *, late_enhancement: bool, group: str = "") -> Stack:
         labels = labels if self.with_rv else labels % Label.RV.value
         pixels, pixel_mm = without_padding(study.pixels), study.geometry.pixel_mm
         row, column = np.floor(Extent.of(labels[0] > 0, pixel_mm).centre) + 0.5
         window = Window((row, column), SIDE, max(pixel_mm[0], self.finest_mm), pixels.shape[2:], pixel_mm)
         images = normalise(window.cut(pixels), window.grey_levels(pixels, self.grey_mm))
         labels = np.argmax([window.cut(labels == value) for value in range(labels.max() + 1)], 0)
-        return Stack(images.astype(np.float16), labels.astype(np.uint8), window.pixel_mm, late_enhancement)
+        return Stack(images.astype(np.float16), labels.astype(np.uint8), window.pixel_mm, late_enhancement, group)
 
 
-def public_stacks(folder: Path, framing: Framing, *, without_fold: int | None, without_group: str | None = None) -> list[Stack]:
+def public_stacks(folder: Path, framing: Framing, *, without_fold: int | None) -> list[Stack]:
     """The stacks of ACDC or EMIDEC. Fold k is every `FOLDS`-th patient from the k-th on."""
     cases = read_cases(folder, ["train"])
     return [
-        framing.stack(case.study, case.labels, late_enhancement=cases.task == "scar")
+        framing.stack(case.study, case.labels, late_enhancement=cases.task == "scar", group=case.group)
         for number, case in enumerate(cases)
-        if case.group != without_group and number % FOLDS != without_fold
+        if number % FOLDS != without_fold
     ]
 
 
