@@ -12,6 +12,8 @@ from typing import Any, Literal
 import numpy as np
 
 Task = Literal["cine", "scar"]
+Level = Literal["check", "note"]
+"""Of a warning. `check`: a number may be wrong. `note`: what was chosen or cannot be measured."""
 Voxel = tuple[float, float, float]
 Results = dict[str, Any]
 """The content of `results.json`: plain JSON values under flat keys that end in their unit."""
@@ -51,6 +53,7 @@ class Notice:
     text: str
     slice: int | None = None
     phase: int | None = None
+    level: Level = "check"
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,6 +99,7 @@ class Patient:
     sex: str = ""
     height_cm: float | None = None
     weight_kg: float | None = None
+    age_years: float | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,28 @@
+"""The declaration of a warning."""
+
+from dataclasses import dataclass
+
+from cardiacmr.study import Level, Notice
+
+
+@dataclass(frozen=True)
+class WarningKind:
+    """Something that an analysis may have to tell its reader. Calling it gives the entry of `warnings`.
+
+    Attributes:
+        code: what scripts match. Declarations that differ only in their wording share one.
+        level: `check` where a number may be wrong, `note` for what was chosen or cannot be measured.
+        text: whole sentences, with `{named}` fields as `str.format` takes them. No identity, path, slice or phase.
+        remedy: what to do about it, without fields. It follows the text.
+        remedy_in_slicer: takes the place of a remedy that names command-line options, and names the panel's controls.
+    """
+
+    code: str
+    level: Level
+    text: str
+    remedy: str = ""
+    remedy_in_slicer: str = ""
+
+    def __call__(self, *, slice: int | None = None, phase: int | None = None, **fields: object) -> Notice:
+        text = f"{self.text.format(**fields)} {self.remedy}".strip()
+        return Notice(self.code, text, None if slice is None else int(slice), None if phase is None else int(phase), self.level)
