@@ -197,7 +197,7 @@ def test_results_are_plain_json_with_everyones_warnings_and_no_identity():
         {"level": 0.5},
         True,
     )
-    assert results["warnings"][1] == {"code": "found", "text": "Found.", "slice": 2, "phase": 1}
+    assert results["warnings"][1] == {"code": "found", "text": "Found.", "slice": 2, "phase": 1, "level": "check"}
     assert results["warnings"][0]["code"] == "read"
 
 
