@@ -1,28 +1,66 @@
-"""Finding a method by name. Methods are imported on demand, so that each needs only its own libraries.
+"""Finding a method by name, and its parameters. Methods are imported on demand, so that each needs only its own libraries.
 
 A method is the module `cardiacmr.<task>.<name>`. It has a frozen dataclass `Parameters`, whose fields are bool, int, float or
-str and all have defaults, and the `segment` function that its task's package describes.
+str and all have defaults, and the `segment` function that its task's package describes. A paper's method says in the
+annotations what is the paper's and what is ours:
+
+    published: bool = False
+    closure: Annotated[bool, Step()] = True
+    margin_mm: Annotated[float, Addition(off=0.0), Between(-1, 3)] = 0.4
 """
 
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from importlib import import_module
 from math import isfinite
 from types import ModuleType
-from typing import Any
+from typing import Any, TypeVar, get_type_hints
 
 from cardiacmr.errors import InputError
 from cardiacmr.options import CINE_METHODS, SCAR_METHODS
 from cardiacmr.study import Task
 
+BASELINE = "baseline"
+"""Each task's module that runs our shared steps with no method. It is there to be beaten, and is not offered to users."""
 _TRUTHS = {"true": True, "on": True, "yes": True, "1": True, "false": False, "off": False, "no": False, "0": False}
+
+
+@dataclass(frozen=True)
+class Step:
+    """Marks one of the paper's own steps, which the value `off` switches off."""
+
+    off: bool | float | str = False
+
+
+@dataclass(frozen=True)
+class Addition:
+    """Marks something of ours. With `published=true` it has the value `off`."""
+
+    off: bool | float | str = False
+
+
+@dataclass(frozen=True)
+class Between:
+    """The least and the greatest value that give a meaningful result."""
+
+    least: float
+    most: float
+
+
+Mark = TypeVar("Mark", Step, Addition, Between)
 
 
 def load_method(task: Task, name: str) -> ModuleType:
     names = CINE_METHODS if task == "cine" else SCAR_METHODS
-    if name not in names:
+    if name not in (*names, BASELINE):
         raise InputError(f"There is no {task} method called {name!r}. Choose from {', '.join(names)}.")
     return import_module(f"cardiacmr.{task}.{name}")
+
+
+def marked(method: ModuleType, kind: type[Mark]) -> dict[str, Mark]:
+    """The method's parameters that carry a mark of this kind."""
+    hints = get_type_hints(method.Parameters, include_extras=True)
+    return {name: mark for name, hint in hints.items() for mark in getattr(hint, "__metadata__", ()) if isinstance(mark, kind)}
 
 
 def parameters_of(method: ModuleType, overrides: Mapping[str, Any]) -> Any:
@@ -31,7 +69,14 @@ def parameters_of(method: ModuleType, overrides: Mapping[str, Any]) -> Any:
     for name in overrides:
         if name not in defaults:
             raise InputError(f"This method has no parameter {name!r}. It has: {', '.join(defaults) or 'none'}.")
-    return method.Parameters(**{name: _typed(name, value, type(defaults[name])) for name, value in overrides.items()})
+    values = {name: _typed(name, value, type(defaults[name])) for name, value in overrides.items()}
+    for name, limits in marked(method, Between).items():
+        if name in values and not limits.least <= values[name] <= limits.most:
+            raise InputError(f"The parameter {name} must lie between {limits.least:g} and {limits.most:g}, not {values[name]:g}.")
+    for name, addition in marked(method, Addition).items() if values.get("published") else ():
+        if values.setdefault(name, addition.off) != addition.off:
+            raise InputError(f"The parameter {name} is our addition, which published=true leaves out. Set only one of them.")
+    return method.Parameters(**values)
 
 
 def _typed(name: str, value: Any, kind: type) -> Any:
