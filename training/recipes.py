@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from cardiacmr.cine.network import inference as cine
-from cardiacmr.imaging import network_locator as locator
-from cardiacmr.scar import network as scar
+from cardiacmr.networks import locator
+from cardiacmr.networks.cine import inference as cine
+from cardiacmr.networks.scar import inference as scar
 from training.stacks import PHANTOMS, Framing, Stack, phantom_stack, public_stacks
 
 LOCATOR_FIELD_MM = 320.0  # a usual field of view

@@ -9,8 +9,8 @@ import numpy as np
 
 from cardiacmr.evaluate.datasets import read_cases
 from cardiacmr.imaging.intensity import normalise, without_padding
-from cardiacmr.imaging.network_locator import Extent
 from cardiacmr.imaging.window import Window
+from cardiacmr.networks.locator import Extent
 from cardiacmr.phantom import cine_phantom, lge_phantom
 from cardiacmr.study import Label, Study
 

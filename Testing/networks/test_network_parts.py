@@ -4,15 +4,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import ndimage
 
-from cardiacmr.cine.network.checks import doubts
-from cardiacmr.cine.network.inference import opposite_phases
-from cardiacmr.cine.network.presence import slices_inside
 from cardiacmr.errors import InputError
 from cardiacmr.imaging.intensity import without_padding
-from cardiacmr.imaging.network_shapes import check_bright_blood, left_ventricle
 from cardiacmr.imaging.symmetry import Symmetry, canonical
 from cardiacmr.imaging.window import Window
-from cardiacmr.scar import network_lesions
+from cardiacmr.networks.cine.checks import doubts
+from cardiacmr.networks.cine.inference import opposite_phases
+from cardiacmr.networks.cine.presence import slices_inside
+from cardiacmr.networks.scar import lesions
+from cardiacmr.networks.shapes import check_bright_blood, left_ventricle
 from cardiacmr.study import Geometry, Label, wall_of
 
 symmetries = st.builds(Symmetry, st.booleans(), st.booleans(), st.booleans(), st.booleans())
@@ -97,7 +97,7 @@ def test_a_doubtful_basal_slice_is_flagged_at_its_slice_and_phase():
 @given(generators)
 def test_lesions_lie_inside_the_myocardium(random):
     contours = random.integers(0, 3, (3, 16, 16)).astype(np.uint8)
-    labels, _ = network_lesions.with_lesions(contours, random.random((5, 3, 16, 16)), Geometry.from_spacing(2, 2, 10), 0.2)
+    labels, _ = lesions.with_lesions(contours, random.random((5, 3, 16, 16)), Geometry.from_spacing(2, 2, 10), 0.2)
     assert np.array_equal(wall_of(labels), contours == Label.MYOCARDIUM)
     assert np.array_equal(labels == Label.CAVITY, contours == Label.CAVITY)
 
@@ -107,8 +107,8 @@ def lesions_in_a_square(chance, side=12, core=0.0, least_ml=0.2):
     maps[Label.MVO, 1, 0, :3] = core * np.array([1, 0.5, 0.1])
     maps[Label.SCAR, 1, :side, :side] = chance - maps[Label.MVO, 1, :side, :side]
     maps[Label.MYOCARDIUM] = 1 - maps.sum(0)
-    labels, probability = network_lesions.with_lesions(np.full((3, 16, 16), Label.MYOCARDIUM), maps, geometry, least_ml)
-    return labels, [notice.slice for notice in network_lesions.doubts(labels, probability, geometry)]
+    labels, probability = lesions.with_lesions(np.full((3, 16, 16), Label.MYOCARDIUM), maps, geometry, least_ml)
+    return labels, [notice.slice for notice in lesions.doubts(labels, probability, geometry)]
 
 
 @pytest.mark.parametrize(
@@ -123,7 +123,7 @@ def test_a_close_decision_on_scar_is_flagged_either_way(chance, side, labelled, 
 
 
 def test_a_lesion_too_small_for_given_contours_is_still_flagged():
-    labels, slices = lesions_in_a_square(0.99, 4, least_ml=network_lesions.LEAST_IN_GIVEN_ML)
+    labels, slices = lesions_in_a_square(0.99, 4, least_ml=lesions.LEAST_IN_GIVEN_ML)
     assert not (labels == Label.SCAR).any()
     assert slices == [1]
 

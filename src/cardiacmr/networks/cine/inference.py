@@ -5,16 +5,16 @@ import numpy as np
 from cardiacmr.errors import InputError
 from cardiacmr.imaging.cores import on_all_cores
 from cardiacmr.imaging.intensity import normalise
-from cardiacmr.imaging.network import Network, size_for
-from cardiacmr.imaging.network_locator import Extent, locate
 from cardiacmr.imaging.window import Window
+from cardiacmr.networks.locator import Extent, locate
+from cardiacmr.networks.runner import Ensemble, size_for
 from cardiacmr.study import Progress
 
 PIXEL_MM = 1.4
 GREY_FIELD_MM = 179.2  # the field whose grey levels set the scale
 MARGIN_MM = 18.0
 SMALLEST_MM, LARGEST_MM = 150.0, 240.0
-PASSES, MOST_TURNS = 16, 8  # stacks through the network for a study: the fewer its phases, the more turns for each
+PASSES, MOST_VARIANTS = 16, 8  # stacks through the network for a study: the fewer its phases, the more variants for each
 MOST_AT_ONCE = 4  # pairs of phases, which take about 70 MB each
 NO_HEART = "No left ventricle was found. Give a bright-blood short-axis cine of the heart, or a seed in the LV cavity."
 
@@ -32,19 +32,18 @@ def heart_window(pixels: np.ndarray, pixel_mm: tuple[float, float], slice_mm: fl
     return Window(widest.centre, size_for(side_mm, PIXEL_MM), PIXEL_MM, (pixels.shape[2], pixels.shape[3]), pixel_mm)
 
 
-def class_maps(pixels: np.ndarray, window: Window, slice_mm: float, progress: Progress) -> np.ndarray:
+def class_maps(pixels: np.ndarray, window: Window, ensemble: Ensemble, progress: Progress) -> np.ndarray:
     """Probabilities of LV cavity, myocardium and RV cavity: (phase, class, slice, row, column)."""
     count = len(pixels)
-    network = Network("cine", slice_mm)
     levels = window.grey_levels(pixels[:: max(count // 4, 1)], GREY_FIELD_MM)
-    turns = int(np.clip(PASSES // count, 1, MOST_TURNS))
-    jobs = [(pair, turn) for pair in opposite_phases(count) for turn in range(turns)]
+    variants = int(np.clip(PASSES // count, 1, MOST_VARIANTS))
+    jobs = [(pair, variant) for pair in opposite_phases(count) for variant in range(variants)]
 
-    def opinion(job: tuple[list[int], int]) -> np.ndarray:
-        return network.opinion(normalise(window.cut(pixels[job[0]]), levels)[None], job[1])[1:].swapaxes(0, 1)
+    def predict(job: tuple[list[int], int]) -> np.ndarray:
+        return ensemble.probabilities(normalise(window.cut(pixels[job[0]]), levels)[None], job[1])[1:].swapaxes(0, 1)
 
     maps, asked = np.zeros((count, 3, pixels.shape[1], window.size, window.size), np.float32), np.zeros(count, np.float32)
-    for done, ((pair, _), found) in enumerate(zip(jobs, on_all_cores(opinion, jobs, MOST_AT_ONCE), strict=True), 1):
+    for done, ((pair, _), found) in enumerate(zip(jobs, on_all_cores(predict, jobs, MOST_AT_ONCE), strict=True), 1):
         maps[pair] += found
         asked[pair] += 1
         progress(0.1 + 0.8 * done / len(jobs), "Segmenting")

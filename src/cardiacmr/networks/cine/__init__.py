@@ -1,32 +1,27 @@
-"""The default method: a compact U-Net on a window around the heart, then the rules of anatomy."""
-
-from dataclasses import dataclass
+"""The cine network: a compact U-Net on a window around the heart, then the rules of anatomy."""
 
 import numpy as np
 
-from cardiacmr.cine.network.anatomy import CAVITY, MUSCLE, RV, labels_of
-from cardiacmr.cine.network.checks import LEAST_CONTRAST, check_heart, check_seed_in_cavity, doubts
-from cardiacmr.cine.network.inference import class_maps, heart_window
-from cardiacmr.cine.network.presence import LV_FROM, RV_FROM, slices_inside
 from cardiacmr.imaging.cores import on_all_cores
-from cardiacmr.imaging.network_shapes import check_bright_blood, presence_of
 from cardiacmr.imaging.symmetry import canonical
+from cardiacmr.networks.cine.anatomy import CAVITY, MUSCLE, RV, labels_of
+from cardiacmr.networks.cine.checks import LEAST_CONTRAST, check_heart, doubts
+from cardiacmr.networks.cine.inference import class_maps, heart_window
+from cardiacmr.networks.cine.presence import LV_FROM, RV_FROM, slices_inside
+from cardiacmr.networks.runner import Ensemble
+from cardiacmr.networks.shapes import check_bright_blood, presence_of
 from cardiacmr.study import Label, Progress, Segmentation, Study, Voxel
 
 
-@dataclass(frozen=True)
-class Parameters:
-    """The network has no settings."""
-
-
-def segment(study: Study, *, seed: Voxel | None, parameters: Parameters, progress: Progress) -> Segmentation:
+def segment_ventricles(study: Study, seed: Voxel | None, weights: str, progress: Progress) -> Segmentation:
     """Label the LV cavity, the myocardium and the RV cavity. The result does not depend on how the axes are stored."""
     progress(0, "Finding the heart")
     stored = canonical(study.pixels[0])
     pixels, slice_mm = stored.apply(study.pixels), study.geometry.slice_mm
     near = None if seed is None else stored.index(seed[::-1], study.pixels.shape)[1:]
     window = heart_window(pixels, stored.pair(study.geometry.pixel_mm), slice_mm, near)
-    maps = class_maps(pixels, window, slice_mm, progress)
+    ensemble = Ensemble("cine", slice_mm, weights)
+    maps = class_maps(pixels, window, ensemble, progress)
 
     progress(0.9, "Drawing the contours")
     presence = presence_of(maps[:, CAVITY] + maps[:, MUSCLE])
@@ -37,7 +32,6 @@ def segment(study: Study, *, seed: Voxel | None, parameters: Parameters, progres
     check_bright_blood(pixels[0][(..., *window.box)], found[0], LEAST_CONTRAST)
     labels = np.zeros(study.pixels.shape, np.uint8)
     stored.apply(labels)[(..., *window.box)] = found
-    if seed is not None:
-        check_seed_in_cavity(labels[0], seed, study.geometry.pixel_mm)
     order = slice(None, None, -1 if stored.slices else 1)
-    return Segmentation(labels, "network", warnings=doubts(presence[:, order], maps[:, CAVITY, order], discs_ml[:, order]))
+    warnings = doubts(presence[:, order], maps[:, CAVITY, order], discs_ml[:, order])
+    return Segmentation(labels, "network", {"weights": ensemble.checksum}, warnings)

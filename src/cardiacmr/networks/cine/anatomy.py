@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cardiacmr.imaging.network_shapes import heaviest_region, left_ventricle, solid
+from cardiacmr.networks.shapes import heaviest_region, left_ventricle, solid
 from cardiacmr.study import Label
 
 CAVITY, MUSCLE, RV = range(3)

@@ -1,11 +1,10 @@
-"""What the network's own doubt says: that there is no heart, that the seed misses it, or which slices to check."""
+"""What the network's own doubt says: that there is no heart, or which slices to check."""
 
 import numpy as np
 
-from cardiacmr.cine.network.inference import NO_HEART
-from cardiacmr.cine.seed import SNAP_MM
 from cardiacmr.errors import InputError
-from cardiacmr.study import Label, Notice, Voxel
+from cardiacmr.networks.cine.inference import NO_HEART
+from cardiacmr.study import Notice
 
 LEAST_CAVITY_ML = 8.0
 LEAST_PRESENCE = 0.91  # adult hearts reach 0.95
@@ -22,14 +21,6 @@ def check_heart(presence: np.ndarray, discs_ml: np.ndarray) -> None:
         raise InputError(NO_HEART)
     if not discs_ml.any(1).all():
         raise InputError("Some phases show no left ventricle, so the volumes would be wrong. Give the phases of one cine only.")
-
-
-def check_seed_in_cavity(labels: np.ndarray, seed: Voxel, pixel_mm: tuple[float, float]) -> None:
-    """Refuse a seed further than `SNAP_MM` from the cavity on its own slice and the two beside it."""
-    k = round(seed[2])
-    cavity = np.argwhere((labels[max(k - 1, 0) : k + 2] == Label.CAVITY.value).any(0))
-    if not (np.hypot(*((cavity - (seed[1], seed[0])) * pixel_mm).T) <= SNAP_MM).any():
-        raise InputError(f"No LV cavity lies within {SNAP_MM:.0f} mm of the seed. Place it in the cavity, or leave it out.")
 
 
 def doubts(presence: np.ndarray, cavity: np.ndarray, discs_ml: np.ndarray) -> tuple[Notice, ...]:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from cardiacmr.imaging.intensity import normalise, without_padding
-from cardiacmr.imaging.network import Network, size_for
-from cardiacmr.imaging.network_shapes import heaviest_region
 from cardiacmr.imaging.window import Window
+from cardiacmr.networks.runner import Ensemble, size_for
+from cardiacmr.networks.shapes import heaviest_region
 
 PIXEL_MM = 4.0
 LEAST_FIELD_MM, MOST_FIELD_MM = 192.0, 1024.0
@@ -37,8 +37,8 @@ def locate(
     window = Window(((shape[0] - 1) / 2, (shape[1] - 1) / 2), size_for(field_mm, PIXEL_MM), PIXEL_MM, shape, pixel_mm)
     stack = without_padding(stack)
     coarse = normalise(window.cut(stack), window.grey_levels(stack, window.size * PIXEL_MM))[None, None]
-    network = Network("locator", slice_mm)
-    _, left, right = np.mean([network.opinion(coarse, turn)[:, 0] for turn in range(2)], 0)
+    ensemble = Ensemble("locator", slice_mm)
+    _, left, right = np.mean([ensemble.probabilities(coarse, variant)[:, 0] for variant in range(2)], 0)
     rows, columns = window.positions(0), window.positions(1)
     weight = left
     if near is not None:

@@ -1,0 +1,77 @@
+"""Running an ensemble of trained networks on stacks of windows."""
+
+import hashlib
+import os
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from cardiacmr.errors import InputError
+from cardiacmr.imaging.symmetry import VIEWS
+
+SHIPPED = Path(__file__).parents[1] / "weights"
+SIZE_STEP = 16  # a window's side is a multiple of this
+NEIGHBOUR_MM = 9.0  # about how far apart the slices were in training
+
+
+def import_runtime() -> Any:
+    """onnxruntime, which the papers' methods run without. It reads the telemetry setting as it is imported."""
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    try:
+        import onnxruntime
+    except ModuleNotFoundError as error:
+        raise InputError("The network method needs the onnxruntime package. Install it, or choose another method.") from error
+    except ImportError as error:
+        raise InputError(f"onnxruntime is installed but fails to load ({error}). Repair it, or choose another method.") from error
+    onnxruntime.disable_telemetry_events()
+    return onnxruntime
+
+
+@lru_cache(maxsize=8)
+def _load(file: Path, changed_ns: int) -> tuple[Any, bytes]:
+    """A member's session, and its file's digest. The time of the file's last change keeps a retrained one out of the cache."""
+    runtime, content = import_runtime(), file.read_bytes()
+    options = runtime.SessionOptions()
+    options.intra_op_num_threads = 1  # whole stacks side by side use the cores better
+    options.enable_mem_pattern = False  # it costs a fifth more memory and saves no time
+    try:
+        session = runtime.InferenceSession(content, options, providers=["CPUExecutionProvider"])
+    except Exception as error:  # the runtime's errors share no other base
+        raise InputError(f"The weights file {file.name} cannot be read. Give the folder that training wrote.") from error
+    return session, hashlib.sha256(content).digest()
+
+
+class Ensemble:
+    """The members `NAME-*.onnx` in the folder `weights`, or the shipped ones, for slices that lie `slice_mm` apart."""
+
+    def __init__(self, name: str, slice_mm: float, weights: str = "") -> None:
+        files = sorted(Path(weights or SHIPPED).expanduser().glob(f"{name}-*.onnx"))
+        if not files:
+            raise InputError(f"The weights folder holds no file {name}-1.onnx. Give the folder that training wrote.")
+        self._members, digests = zip(*(_load(file, file.stat().st_mtime_ns) for file in files), strict=True)
+        self.checksum = f"sha256:{hashlib.sha256(b''.join(digests)).hexdigest()}"
+        self._reach = max(round(NEIGHBOUR_MM / slice_mm), 1)
+
+    def probabilities(self, windows: np.ndarray, variant: int) -> np.ndarray:
+        """(classes, phases, slices, size, size) from (channels, one or two phases, slices, size, size).
+
+        Each variant of the test-time augmentation shows the next member the next flipped or transposed view.
+        """
+        view, (channels, phases, slices, *plane) = VIEWS[variant % len(VIEWS)], windows.shape
+        index, k = np.arange(phases * slices, dtype=np.int64).reshape(phases, slices), np.arange(slices)
+        before, after = (index.take(k + step, 1, mode="clip") for step in (-self._reach, self._reach))
+        inputs = {
+            "images": np.ascontiguousarray(np.moveaxis(view.apply(windows), 0, 2), np.float32).reshape(-1, channels, *plane),
+            "neighbours": np.reshape([before, after, index[::-1]], (3, -1)),
+        }
+        logits = self._members[variant % len(self._members)].run(None, inputs)[0]
+        powers = np.exp(logits - logits.max(1, keepdims=True))
+        powers /= powers.sum(1, keepdims=True)
+        return view.undo(np.moveaxis(powers.reshape(phases, slices, -1, *plane), 2, 0))
+
+
+def size_for(extent_mm: float, pixel_mm: float) -> int:
+    """The smallest side of a window that covers the extent."""
+    return SIZE_STEP * int(np.ceil(extent_mm / pixel_mm / SIZE_STEP))

@@ -1,0 +1,57 @@
+"""The scar network: a compact U-Net for cavity, myocardium, scar and MVO, which can also be told the contours."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cardiacmr.errors import InputError
+from cardiacmr.networks.runner import Ensemble
+from cardiacmr.networks.scar.inference import NO_HEART, class_maps
+from cardiacmr.networks.scar.lesions import LEAST_IN_GIVEN_ML, LEAST_IN_OWN_ML, doubts, with_lesions
+from cardiacmr.networks.shapes import check_bright_blood, left_ventricle, presence_of
+from cardiacmr.study import Geometry, Label, Progress, Segmentation, Study
+
+PRESENT_FROM, LEAST_CERTAINTY = 0.6, 0.88
+LEAST_CONTRAST = 0.06  # half of the faintest study in the public data
+LEAST_MUSCLE_ML = 5.0
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    """What the network made of a study.
+
+    Attributes:
+        contours: the given contours or its own, as labels of the shape of the study's pixels.
+        maps: the probability of background and of each label: (class, slice, row, column).
+    """
+
+    contours: np.ndarray
+    maps: np.ndarray
+    geometry: Geometry
+    guided: bool
+    checksum: str
+
+    def segmentation(self) -> Segmentation:
+        """The contours, with scar and MVO in their myocardium."""
+        least_ml = LEAST_IN_GIVEN_ML if self.guided else LEAST_IN_OWN_ML
+        labels, probability = with_lesions(self.contours[0], self.maps, self.geometry, least_ml)
+        warnings = doubts(labels, probability, self.geometry)
+        return Segmentation(labels[None], "network", {"weights": self.checksum}, warnings, scar_probability=probability[None])
+
+
+def predict(study: Study, contours: np.ndarray | None, weights: str, progress: Progress) -> Prediction:
+    """Run the members in the folder `weights`, or the shipped ones. Raises `InputError` where they find no heart."""
+    ensemble = Ensemble("scar", study.geometry.slice_mm, weights)
+    maps = class_maps(study, None if contours is None else contours[0], ensemble, progress)
+    outline = _contours(study, maps)[None] if contours is None else contours
+    return Prediction(outline, maps, study.geometry, contours is not None, ensemble.checksum)
+
+
+def _contours(study: Study, maps: np.ndarray) -> np.ndarray:
+    cavity, wall = maps[Label.CAVITY], maps[Label.MYOCARDIUM :].sum(0)
+    labels = left_ventricle(cavity, wall, presence_of(cavity + wall) > PRESENT_FROM)
+    enough = np.count_nonzero(labels == Label.MYOCARDIUM) * study.geometry.voxel_ml >= LEAST_MUSCLE_ML
+    if not enough or not (labels == Label.CAVITY).any() or (cavity + wall)[labels > 0].mean() < LEAST_CERTAINTY:
+        raise InputError(NO_HEART)
+    check_bright_blood(study.pixels[0], labels, LEAST_CONTRAST)
+    return labels
