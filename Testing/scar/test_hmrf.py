@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scar.hearts import heart, overlap, scar_dice, segmented
 
-from cardiacmr.scar.heart import Heart
 from cardiacmr.scar.hmrf import hmrf_em
+from cardiacmr.scar.myocardium import Myocardium
 from cardiacmr.scar.unfolding import ANGLES, LAYERS, Unfolding
 from cardiacmr.study import scar_of
 
@@ -47,6 +47,6 @@ def test_two_dimensions_differ_from_three():
 
 
 def test_folding_undoes_unfolding():
-    place = Heart(heart().study, heart().labels)
+    place = Myocardium(heart().study, heart().labels)
     unfolding, scar = Unfolding(place), scar_of(place.cropped(heart().labels))
     assert overlap(unfolding.fold(unfolding.unfold(scar) > 0.5), scar) > 0.97

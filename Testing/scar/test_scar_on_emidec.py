@@ -7,8 +7,8 @@ import pytest
 from scar.hearts import METHODS, percent, scar_dice, segmented, warned_slices
 
 from cardiacmr.evaluate.datasets import read_cases
-from cardiacmr.scar.heart import Heart
 from cardiacmr.scar.levels import find_levels
+from cardiacmr.scar.myocardium import Myocardium
 
 
 @pytest.fixture(scope="module")
@@ -36,7 +36,7 @@ def test_an_infarct_that_a_method_misses_is_warned_of(cases):
 
 def test_images_folded_as_magnitude_reconstruction_does_give_about_the_same(cases):
     def folded(case):
-        levels = find_levels(Heart(case.study, case.labels))
+        levels = find_levels(Myocardium(case.study, case.labels))
         pixels = np.abs(case.study.pixels - (levels.level - 0.2 * levels.contrast))
         return segmented(replace(case, study=replace(case.study, pixels=pixels)))
 

@@ -7,9 +7,11 @@ from hypothesis import strategies as st
 from scar.hearts import THRESHOLDS, heart, percent, scar_dice, segmented, warned_slices
 
 from cardiacmr.errors import InputError
+from cardiacmr.options import ScarOptions
+from cardiacmr.scar import with_grey_zone
 from cardiacmr.scar.gmm import crossing
-from cardiacmr.scar.heart import Heart
-from cardiacmr.study import Label, scar_of, wall_of
+from cardiacmr.scar.myocardium import Myocardium
+from cardiacmr.study import Label, Segmentation, scar_of, wall_of
 
 
 def level_of(phantom, label):
@@ -18,7 +20,7 @@ def level_of(phantom, label):
 
 def voxel_in(phantom, label):
     """The middle one of the label's voxels that lie in the middle of slice 5's wall."""
-    place = Heart(phantom.study, phantom.labels)
+    place = Myocardium(phantom.study, phantom.labels)
     voxels = np.argwhere((place.uncropped(place.layer(0.3, 0.55)) & (phantom.labels == label))[0, 5])
     row, column = voxels[len(voxels) // 2] if label == Label.SCAR else voxels[-1]
     return float(column), float(row), 5.0
@@ -102,7 +104,7 @@ def test_a_remote_point_in_scar_or_off_the_wall_is_refused():
 def test_the_grey_zone_is_the_partly_enhanced_muscle_beside_the_scar():
     phantom = heart(noise=0, shading=0, transmurality=1.0)
     muscle, scar = level_of(phantom, Label.MYOCARDIUM), np.percentile(phantom.study.pixels[phantom.labels == Label.SCAR], 95)
-    place = Heart(phantom.study, phantom.labels)
+    place = Myocardium(phantom.study, phantom.labels)
     distance = place.uncropped(place.distance_mm(place.cropped(phantom.labels) == Label.SCAR))
     border = (phantom.labels == Label.MYOCARDIUM) & (distance < 4)
     found = segmented(phantom, pixels=np.where(border, muscle + 0.42 * (scar - muscle), phantom.study.pixels))
@@ -116,10 +118,21 @@ def test_the_grey_zone_is_the_partly_enhanced_muscle_beside_the_scar():
 )
 def test_enhancement_away_from_an_infarct_is_warned_of_by_its_slice_and_pattern(layer, chords, pattern):
     phantom = heart()
-    place = Heart(phantom.study, phantom.labels)
+    place = Myocardium(phantom.study, phantom.labels)
     opposite = np.median(place.chord[5][place.cropped(phantom.labels)[5] == Label.SCAR]) + 30
     patch = place.uncropped(place.layer(*layer) & (place.chord // 72 == 5) & ((place.chord - opposite) % 72 < chords))
     found = segmented(phantom, pixels=np.where(patch, level_of(phantom, Label.SCAR), phantom.study.pixels))
     assert not scar_of(found.labels)[patch].any()
     assert warned_slices(found) == {5}
     assert found.warnings[0].text.startswith(pattern)
+
+
+def test_the_readers_threshold_is_not_reported_as_a_methods():
+    assert {segmented(heart(), method, threshold=1.0).method for method in ("network", "fwhm", "threshold")} == {"threshold"}
+
+
+def test_finished_labels_get_the_grey_zone_of_the_run_that_made_them():
+    found = segmented(heart())
+    again = with_grey_zone(heart().study, Segmentation(found.labels, "given labels"), ScarOptions())
+    assert found.grey_zone.any()
+    assert np.array_equal(again.grey_zone, found.grey_zone)

@@ -9,14 +9,14 @@ from matplotlib.figure import Figure
 from cardiacmr.options import ScarOptions
 from cardiacmr.phantom import lge_phantom
 from cardiacmr.scar import segment_scar
-from cardiacmr.scar.presence import survey_of
 from cardiacmr.scar.unfolding import Unfolding
+from cardiacmr.scar.wall import prepare_wall
 from cardiacmr.study import Label, Segmentation, scar_of
 
 IMAGES = Path(__file__).parents[1] / "images"
 SLICE = 5
 PHANTOM = lge_phantom(mvo=True, noise=0.1)
-SURVEY = survey_of(PHANTOM.study, PHANTOM.labels)
+WALL = prepare_wall(PHANTOM.study, PHANTOM.labels)
 
 
 def found(method: str, **parameters: object) -> Segmentation:
@@ -25,7 +25,7 @@ def found(method: str, **parameters: object) -> Segmentation:
 
 def cut(array: np.ndarray | None) -> np.ndarray:
     assert array is not None
-    return SURVEY.heart.cropped(array)[SLICE]
+    return WALL.myocardium.cropped(array)[SLICE]
 
 
 def outlined(axes: Axes, title: str, labels: np.ndarray) -> None:
@@ -41,7 +41,7 @@ def thresholds(panels: np.ndarray) -> None:
 
 
 def hmrf(panels: np.ndarray) -> None:
-    unfolded = Unfolding(SURVEY.heart).unfold(SURVEY.levels.enhancement)[SLICE]
+    unfolded = Unfolding(WALL.myocardium).unfold(WALL.levels.enhancement)[SLICE]
     panels[0].imshow(unfolded, cmap="gray", aspect=unfolded.shape[1] / unfolded.shape[0])
     panels[0].set_title("angle down, depth across")
     outlined(panels[1], "2D", found("hmrf", dimensions=2).labels)

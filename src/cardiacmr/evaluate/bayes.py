@@ -44,7 +44,7 @@ def experiments(normalised: Sequence[Example]) -> tuple[Readings, Scaling]:
     """Every setup on grey levels as stored, which is the paper's way, and on the method's own scale."""
     if len(normalised) < GROUPS:
         raise InputError(f"The Bayes experiments need {GROUPS} cases with scar, and there are {len(normalised)}. Add a split.")
-    stored = [replace(example, image=example.heart.pixels - EMIDEC_OFFSET) for example in normalised]
+    stored = [replace(example, image=example.myocardium.pixels - EMIDEC_OFFSET) for example in normalised]
     readings: Readings = {}
     scaling: Scaling = {}
     for levels, examples in {"stored": stored, "normalised": normalised}.items():
@@ -62,7 +62,7 @@ def experiments(normalised: Sequence[Example]) -> tuple[Readings, Scaling]:
 def _folds(examples: Sequence[Example], setup: str, *, skip_outliers: bool) -> Iterator[Fold]:
     """Patients are dealt into four groups in turn, and every choice of groups trains once."""
     groups, side, sparsity = SETUPS[setup]
-    levels = np.array([example.image[example.heart.wall].mean() for example in examples])
+    levels = np.array([example.image[example.myocardium.mask].mean() for example in examples])
     usual = (levels <= OUTLIER_FACTOR * np.median(levels)) & (OUTLIER_FACTOR * levels >= np.median(levels))
     for chosen in combinations(range(GROUPS), groups):
         trains = np.isin(np.arange(len(examples)) % GROUPS, chosen)
@@ -72,11 +72,11 @@ def _folds(examples: Sequence[Example], setup: str, *, skip_outliers: bool) -> I
 
 
 def _truth(example: Example) -> np.ndarray:
-    return scar_of(example.labels)[example.heart.wall]
+    return scar_of(example.labels)[example.myocardium.mask]
 
 
 def _log_odds(classifier: Classifier, example: Example, scale: float = 1) -> dict[str, np.ndarray]:
-    features = classifier.features(example.heart, example.image * scale)
+    features = classifier.features(example.myocardium, example.image * scale)
     return {name: classifier.log_odds(features, name).astype(np.float32) for name in FEATURE_SETS}
 
 

@@ -1,8 +1,6 @@
-"""Scar segmentation in late gadolinium enhancement. The module of each paper's method has
+"""Scar segmentation in late gadolinium enhancement: prepare the wall, classify it, clean up. Each method's module has
 
-    segment(survey: Survey, *, parameters: Parameters, progress: Progress) -> Segmentation
-
-The network starts from the study instead, since it can find the contours itself.
+segment(wall: Wall, *, parameters: Parameters, progress: Progress) -> Segmentation
 """
 
 from dataclasses import asdict, replace
@@ -13,10 +11,14 @@ from cardiacmr.methods import load_method, parameters_of
 from cardiacmr.options import ScarOptions
 from cardiacmr.scar.checks import check_fit, check_study, checked_contours
 from cardiacmr.scar.grey_zone import DEFINITION, grey_zone
-from cardiacmr.scar.presence import survey_of
-from cardiacmr.scar.thresholds import at_own_threshold
+from cardiacmr.scar.levels import find_levels
+from cardiacmr.scar.myocardium import Myocardium
+from cardiacmr.scar.thresholds import OWN_THRESHOLD, at_own_threshold
 from cardiacmr.scar.unlabelled import unlabelled_enhancement
-from cardiacmr.study import Progress, Segmentation, Study, no_progress, scar_of
+from cardiacmr.scar.wall import Wall, prepare_wall
+from cardiacmr.study import Progress, Segmentation, Study, no_progress, scar_of, wall_of
+
+__all__ = ["segment_scar", "with_grey_zone"]
 
 
 def segment_scar(
@@ -26,29 +28,43 @@ def segment_scar(
 
     `contours` are labels of the shape of the study's pixels, whose myocardium is kept exactly. Without them the network finds it.
     """
-    method = load_method("scar", options.method)
+    again = options.threshold is not None and options.method == OWN_THRESHOLD
+    method = load_method("scar", "fwhm" if again else options.method)
     parameters = parameters_of(method, options.parameters)
+    wall = _prepared(study, options, contours, getattr(parameters, "weights", ""), progress)
+    misfit = check_fit(wall.myocardium, wall.automatic, refuse=options.threshold is None)
+    if options.threshold is None:
+        found, settings = method.segment(wall, parameters=parameters, progress=progress), asdict(parameters)
+    else:
+        found, settings = at_own_threshold(wall, options.threshold), {}
+    unlabelled = unlabelled_enhancement(wall, scar_of(wall.myocardium.cropped(found.labels)))
+    found = replace(found, parameters={**settings, **found.parameters}, warnings=found.warnings + misfit + unlabelled)
+    return _with_grey_zone(wall, found)
+
+
+def with_grey_zone(study: Study, segmentation: Segmentation, options: ScarOptions) -> Segmentation:
+    """Finished labels with the grey zone that a method's run gives them. Labels whose wall has no remote muscle stay without."""
+    labels = segmentation.labels
+    if labels.shape != study.pixels.shape or len(labels) > 1 or not wall_of(labels).any():
+        return segmentation  # measuring them names what is wrong
+    myocardium = Myocardium(study, labels)
+    if not (myocardium.middle.any() and myocardium.cavity.any()):
+        return segmentation
+    return _with_grey_zone(Wall(study, myocardium, find_levels(myocardium), options.remote), segmentation)
+
+
+def _prepared(study: Study, options: ScarOptions, contours: np.ndarray | None, weights: str, progress: Progress) -> Wall:
     check_study(study)
-    found: Segmentation | None = None
     if contours is not None:
-        contours = checked_contours(contours, study)
-    if options.method == "network" and options.threshold is None:
-        found = method.segment(study, contours, progress)
-        contours = found.labels
-    elif contours is None:
-        contours = load_method("scar", "network").find_contours(study, progress)
-    survey = survey_of(study, contours, options.remote)
-    misfit = check_fit(survey.heart, survey.automatic, refuse=options.threshold is None)
-    heart, levels = survey.heart, survey.levels
-    if options.threshold is not None:
-        found = at_own_threshold(heart, levels, options.threshold, options.method)
-    elif found is None:
-        found = method.segment(survey, parameters=parameters, progress=progress)
-    settings = asdict(parameters) if options.threshold is None else {}
-    labels = heart.cropped(found.labels)
+        return prepare_wall(study, checked_contours(contours, study), options.remote)
+    contours, found = load_method("scar", "network").find_contours(study, weights, progress)
+    return prepare_wall(study, contours, options.remote, found if options.method == "network" else None)
+
+
+def _with_grey_zone(wall: Wall, found: Segmentation) -> Segmentation:
+    myocardium = wall.myocardium
     return replace(
         found,
-        parameters={**settings, **found.parameters, "grey_zone_definition": DEFINITION},
-        warnings=found.warnings + misfit + unlabelled_enhancement(heart, levels, scar_of(labels)),
-        grey_zone=heart.uncropped(grey_zone(heart, levels, labels)),
+        parameters={**found.parameters, "grey_zone_definition": DEFINITION},
+        grey_zone=myocardium.uncropped(grey_zone(myocardium, wall.levels, myocardium.cropped(found.labels))),
     )

@@ -4,9 +4,11 @@ import numpy as np
 from scipy import ndimage
 
 from cardiacmr.errors import InputError
+from cardiacmr.imaging.regions import IN_PLANE
 from cardiacmr.measure.scheme import check_scheme
-from cardiacmr.scar.heart import SIDES, Heart, box_around
+from cardiacmr.results.warnings.scar import CONTOURS_FIT_POORLY
 from cardiacmr.scar.levels import Levels
+from cardiacmr.scar.myocardium import Myocardium, box_around
 from cardiacmr.study import Label, Notice, Study, wall_of
 
 LEAST_CORRELATION = 0.2
@@ -47,7 +49,7 @@ def checked_contours(contours: np.ndarray, study: Study) -> np.ndarray:
     box = box_around(contours[0] > 0, (1, 1))
     given = contours[0][box]
     wall, cavity = wall_of(given), given == Label.CAVITY
-    cavity |= ndimage.binary_fill_holes(wall, SIDES) & (given == 0)
+    cavity |= ndimage.binary_fill_holes(wall, IN_PLANE) & (given == 0)
     if not cavity.any():
         raise InputError("The contours hold no cavity, and their myocardium is no closed ring. Close it, or add the cavity as 1.")
     labels = np.zeros(contours.shape, np.uint8)
@@ -55,28 +57,24 @@ def checked_contours(contours: np.ndarray, study: Study) -> np.ndarray:
     return labels
 
 
-def check_fit(heart: Heart, levels: Levels, *, refuse: bool) -> tuple[Notice, ...]:
+def check_fit(myocardium: Myocardium, levels: Levels, *, refuse: bool) -> tuple[Notice, ...]:
     """Warns where the image has little edge along the endocardium, and refuses where the cavity holds no bright blood either."""
-    edge, blood = _endocardial_edge(heart, levels), np.mean(levels.enhancement[heart.cavity] > BLOOD_LIKE)
+    edge, blood = _endocardial_edge(myocardium, levels), np.mean(levels.enhancement[myocardium.cavity] > BLOOD_LIKE)
     if refuse and edge < NO_EDGE and blood < LEAST_BLOOD_SHARE:
         raise InputError(
             "The contours do not fit the image: they enclose no bright blood pool. Check that they were drawn on this series, "
             "in its slice order. For dark-blood late enhancement, set the threshold yourself."
         )
-    text = (
-        "The endocardial contour follows no clear edge in the image. Check that the contours fit; if they do, the wall may "
-        "enhance all round, and the amount of scar is uncertain."
-    )
-    return (Notice("contours_fit_poorly", text),) if edge < WEAK_EDGE else ()
+    return (CONTOURS_FIT_POORLY(),) if edge < WEAK_EDGE else ()
 
 
-def _endocardial_edge(heart: Heart, levels: Levels) -> float:
+def _endocardial_edge(myocardium: Myocardium, levels: Levels) -> float:
     """The share of the image's gradient near the endocardium that points into the cavity: 1 at best, 0 by chance."""
-    inwards = heart.distance_mm(~heart.cavity) - heart.distance_mm(heart.cavity)
-    border = np.abs(inwards) < max(BORDER_MM, 1.5 * max(heart.pixel_mm))
-    sigmas = (0, *(1.5 / mm for mm in heart.pixel_mm))
+    inwards = myocardium.distance_mm(~myocardium.cavity) - myocardium.distance_mm(myocardium.cavity)
+    border = np.abs(inwards) < max(BORDER_MM, 1.5 * max(myocardium.pixel_mm))
+    sigmas = (0, *(1.5 / mm for mm in myocardium.pixel_mm))
     gradient, normal = (
-        np.stack(np.gradient(ndimage.gaussian_filter(image, sigmas), *heart.pixel_mm, axis=(1, 2)))[:, border]
+        np.stack(np.gradient(ndimage.gaussian_filter(image, sigmas), *myocardium.pixel_mm, axis=(1, 2)))[:, border]
         for image in (np.clip(levels.enhancement, 0, 1), inwards)
     )
     along = (gradient * normal).sum(0) / np.maximum(np.hypot(*normal), 1e-9)

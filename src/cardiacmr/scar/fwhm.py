@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from cardiacmr.scar.presence import Survey
 from cardiacmr.scar.thresholds import at_threshold
+from cardiacmr.scar.wall import Wall
 from cardiacmr.study import Progress, Segmentation
 
 
@@ -12,5 +12,5 @@ class Parameters:
     """The method has no settings."""
 
 
-def segment(survey: Survey, *, parameters: Parameters, progress: Progress) -> Segmentation:
-    return at_threshold(survey, survey.peak / 2, "fwhm")
+def segment(wall: Wall, *, parameters: Parameters, progress: Progress) -> Segmentation:
+    return at_threshold(wall, wall.peak / 2, "fwhm")

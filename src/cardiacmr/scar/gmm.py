@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, logit
 
-from cardiacmr.scar.presence import Survey
 from cardiacmr.scar.thresholds import at_threshold
+from cardiacmr.scar.wall import Wall
 from cardiacmr.study import Progress, Segmentation
 
 ITERATIONS = 30
@@ -17,9 +17,9 @@ class Parameters:
     """The method has no settings."""
 
 
-def segment(survey: Survey, *, parameters: Parameters, progress: Progress) -> Segmentation:
-    values = survey.levels.enhancement[survey.heart.core]
-    return at_threshold(survey, crossing(np.minimum(values, survey.peak), survey.peak / 2), "gmm")
+def segment(wall: Wall, *, parameters: Parameters, progress: Progress) -> Segmentation:
+    values = wall.levels.enhancement[wall.myocardium.middle]
+    return at_threshold(wall, crossing(np.minimum(values, wall.peak), wall.peak / 2), "gmm")
 
 
 def crossing(values: np.ndarray, start: float) -> float:

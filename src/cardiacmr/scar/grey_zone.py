@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from cardiacmr.scar.heart import Heart
 from cardiacmr.scar.levels import Levels
-from cardiacmr.scar.presence import PEAK_PERCENTILE
+from cardiacmr.scar.myocardium import Myocardium
+from cardiacmr.scar.wall import PEAK_PERCENTILE
 from cardiacmr.study import Label
 
 LOW, HIGH = 0.35, 0.5
@@ -14,11 +14,11 @@ DEFINITION = (
 )
 
 
-def grey_zone(heart: Heart, levels: Levels, labels: np.ndarray) -> np.ndarray:
+def grey_zone(myocardium: Myocardium, levels: Levels, labels: np.ndarray) -> np.ndarray:
     """It is empty without scar, and never holds MVO. It overlaps scar that was labelled at less than half of the peak."""
     scar = labels == Label.SCAR
     if not scar.any():
         return scar
     peak = np.percentile(levels.enhancement[scar], PEAK_PERCENTILE)
     partly = (levels.enhancement >= LOW * peak) & (levels.enhancement < HIGH * peak)
-    return partly & heart.wall & (labels != Label.MVO) & (heart.distance_mm(scar) <= REACH_MM)
+    return partly & myocardium.mask & (labels != Label.MVO) & (myocardium.distance_mm(scar) <= REACH_MM)

@@ -6,9 +6,9 @@ import numpy as np
 from scipy.special import expit
 
 from cardiacmr.errors import InputError
-from cardiacmr.scar.presence import PEAK_PERCENTILE, Survey
-from cardiacmr.scar.rules import infarct_labels
-from cardiacmr.scar.unfolding import LAYERS, Unfolding
+from cardiacmr.scar.clean_up import infarct_labels
+from cardiacmr.scar.unfolding import LAYERS
+from cardiacmr.scar.wall import PEAK_PERCENTILE, Wall
 from cardiacmr.study import Progress, Segmentation
 
 SEED_SHARE = 0.8
@@ -36,18 +36,18 @@ class Parameters:
             raise InputError(f"The parameter beta must be 0 or more, not {self.beta:g}.")
 
 
-def segment(survey: Survey, *, parameters: Parameters, progress: Progress) -> Segmentation:
+def segment(wall: Wall, *, parameters: Parameters, progress: Progress) -> Segmentation:
     progress(0.5, "Growing the infarct")
-    unfolding = Unfolding(survey.heart)
-    image = unfolding.unfold(survey.levels.enhancement) / survey.peak
-    sites = unfolding.valid & (unfolding.unfold(survey.zone) > 0.5)
+    unfolding = wall.unfolding
+    image = unfolding.unfold(wall.levels.enhancement) / wall.peak
+    sites = unfolding.valid & (unfolding.unfold(wall.zone) > 0.5)
     weights = parameters.beta / np.array(unfolding.spacing_mm)
     if parameters.dimensions == 3:
         infarct = hmrf_em(image, sites, unfolding.valid, weights)
     else:
         slices = zip(image[:, None], sites[:, None], unfolding.valid[:, None], strict=True)
         infarct = np.concatenate([hmrf_em(*one, weights) for one in slices])
-    return Segmentation(infarct_labels(survey, unfolding.fold(infarct)), "hmrf")
+    return Segmentation(infarct_labels(wall, unfolding.fold(infarct)), "hmrf")
 
 
 def hmrf_em(image: np.ndarray, sites: np.ndarray, wall: np.ndarray, weights: np.ndarray) -> np.ndarray:

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import ndimage
 
 from cardiacmr.errors import InputError
-from cardiacmr.scar.heart import CHORDS, Heart
+from cardiacmr.scar.myocardium import CHORDS, Myocardium
 from cardiacmr.study import Voxel
 
 REMOTE_CHORDS = CHORDS // 3
@@ -68,35 +68,35 @@ def slice_percentiles(maps: np.ndarray, percent: float) -> np.ndarray:
     return levels
 
 
-def find_levels(heart: Heart) -> Levels:
+def find_levels(myocardium: Myocardium) -> Levels:
     """Levels from the least enhanced third of each ring."""
-    if not heart.core.any():
+    if not myocardium.middle.any():
         raise InputError("The myocardium is too thin to measure its grey level. Give contours of the whole wall.")
-    pools = slice_percentiles(np.where(heart.cavity, heart.pixels, np.nan), 60)  # above the median, for the papillary muscles
-    blood = float(np.median(pools[heart.slices]))
-    profile = heart.chord_means(heart.pixels, heart.core, 10)
+    pools = slice_percentiles(np.where(myocardium.cavity, myocardium.pixels, np.nan), 60)  # high, for the papillary muscles
+    blood = float(np.median(pools[myocardium.slices]))
+    profile = myocardium.chord_means(myocardium.pixels, myocardium.middle, 10)
     darkest = slice_percentiles(profile, 5)  # stands in where scar fills over three quarters of the ring
     muscle = np.minimum(slice_percentiles(profile, 25), darkest + LARGEST_SHADING * np.abs(pools - darkest))
-    lowest = np.percentile(muscle[heart.slices], 30)
+    lowest = np.percentile(muscle[myocardium.slices], 30)
     muscle = np.minimum(muscle, lowest + LARGEST_RISE * abs(blood - lowest) + np.maximum(pools - blood, 0))
-    levelled = heart.pixels - muscle[:, None, None]
-    sector, smooth = _quietest_sector(heart, levelled), heart.smoothed(levelled, 1.0)
+    levelled = myocardium.pixels - muscle[:, None, None]
+    sector, smooth = _quietest_sector(myocardium, levelled), myocardium.smoothed(levelled, 1.0)
     unenhanced = smooth <= max(MOST_REMOTE_ENHANCEMENT * abs(blood - lowest), np.median(smooth[sector]))
-    return _levels(heart, sector & unenhanced, muscle, blood - lowest)
+    return _levels(myocardium, sector & unenhanced, muscle, blood - lowest)
 
 
-def levels_at(heart: Heart, points: tuple[Voxel, ...], automatic: Levels) -> Levels:
+def levels_at(myocardium: Myocardium, points: tuple[Voxel, ...], automatic: Levels) -> Levels:
     """Levels from the muscle around the reader's points."""
-    remote = _around(heart, points)
+    remote = _around(myocardium, points)
     if automatic.enhancement[remote].mean() > MOST_REMOTE_ENHANCEMENT:
         raise InputError("The muscle at the remote points is enhanced. Place them in dark, healthy muscle, or give none.")
-    return _levels(heart, remote, np.zeros(len(remote)), automatic.blood_rise)
+    return _levels(myocardium, remote, np.zeros(len(remote)), automatic.blood_rise)
 
 
-def _levels(heart: Heart, remote: np.ndarray, offsets: np.ndarray, blood_rise: float) -> Levels:
-    levelled = heart.pixels - offsets[:, None, None]
+def _levels(myocardium: Myocardium, remote: np.ndarray, offsets: np.ndarray, blood_rise: float) -> Levels:
+    levelled = myocardium.pixels - offsets[:, None, None]
     mean, least = levelled[remote].mean(), LEAST_CONTRAST_SD * _spread(levelled[remote])
-    unit = float(max(abs(blood_rise), least) or np.ptp(heart.pixels) or 1)
+    unit = float(max(abs(blood_rise), least) or np.ptp(myocardium.pixels) or 1)
     return Levels(remote, (levelled - mean) / unit, offsets + mean, unit, blood_rise)
 
 
@@ -104,20 +104,20 @@ def _spread(values: np.ndarray) -> float:
     return 1.4826 * float(np.median(np.abs(values - np.median(values))))
 
 
-def _quietest_sector(heart: Heart, levelled: np.ndarray) -> np.ndarray:
+def _quietest_sector(myocardium: Myocardium, levelled: np.ndarray) -> np.ndarray:
     """Deviation counts either way, so that the dark core of an infarct is not taken for remote muscle."""
-    deviation = heart.chord_means(np.abs(levelled), heart.core, 5)
+    deviation = myocardium.chord_means(np.abs(levelled), myocardium.middle, 5)
     deviation = np.nan_to_num(deviation, nan=np.nanmax(deviation))
     middle = ndimage.uniform_filter1d(deviation, REMOTE_CHORDS - 1, mode="wrap").argmin(1)
-    return heart.core & ((heart.chord - middle[:, None, None] + REMOTE_CHORDS // 2) % CHORDS <= REMOTE_CHORDS)
+    return myocardium.middle & ((myocardium.chord - middle[:, None, None] + REMOTE_CHORDS // 2) % CHORDS <= REMOTE_CHORDS)
 
 
-def _around(heart: Heart, points: tuple[Voxel, ...]) -> np.ndarray:
-    indices = np.rint(points)[:, ::-1] - (0, heart.box[1].start, heart.box[2].start)
-    if ((indices >= 0) & (indices < heart.wall.shape)).all():
-        marked = np.zeros(heart.wall.shape, bool)
+def _around(myocardium: Myocardium, points: tuple[Voxel, ...]) -> np.ndarray:
+    indices = np.rint(points)[:, ::-1] - (0, myocardium.box[1].start, myocardium.box[2].start)
+    if ((indices >= 0) & (indices < myocardium.mask.shape)).all():
+        marked = np.zeros(myocardium.mask.shape, bool)
         marked[*indices.astype(int).T] = True
-        remote = heart.core & (heart.distance_mm(marked) <= REMOTE_RADIUS_MM)
-        if heart.distance_mm(heart.wall)[marked].max() <= REMOTE_RADIUS_MM / 2 and remote.sum() > 2:
+        remote = myocardium.middle & (myocardium.distance_mm(marked) <= REMOTE_RADIUS_MM)
+        if myocardium.distance_mm(myocardium.mask)[marked].max() <= REMOTE_RADIUS_MM / 2 and remote.sum() > 2:
             return remote
     raise InputError("A remote point lies outside the myocardium. Place each in the middle of healthy wall, or give none.")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cardiacmr.networks import scar
+from cardiacmr.scar.wall import Wall
 from cardiacmr.study import Progress, Segmentation, Study
 
 
@@ -15,11 +16,11 @@ class Parameters:
     weights: str = ""
 
 
-def find_contours(study: Study, progress: Progress) -> np.ndarray:
-    """Cavity and myocardium, as labels of the shape of the study's pixels."""
-    return scar.predict(study, None, "", progress).contours
+def find_contours(study: Study, weights: str, progress: Progress) -> tuple[np.ndarray, Segmentation]:
+    """The contours, as labels of the shape of the study's pixels, and the scar that the same pass found in them."""
+    prediction = scar.predict(study, None, weights, progress)
+    return prediction.contours, prediction.segmentation()
 
 
-def segment(study: Study, contours: np.ndarray | None, progress: Progress) -> Segmentation:
-    """Scar and MVO inside the given contours, or inside the network's own."""
-    return scar.predict(study, contours, "", progress).segmentation()
+def segment(wall: Wall, *, parameters: Parameters, progress: Progress) -> Segmentation:
+    return wall.first_pass or scar.predict(wall.study, wall.myocardium.contours, parameters.weights, progress).segmentation()

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from cardiacmr.errors import InputError
-from cardiacmr.scar.presence import Survey
 from cardiacmr.scar.thresholds import at_threshold
+from cardiacmr.scar.wall import Wall
 from cardiacmr.study import Progress, Segmentation
 
 USUAL_N = (2, 3, 5, 6)
@@ -19,5 +19,5 @@ class Parameters:
             raise InputError(f"The parameter n must be above 0, not {self.n:g}. Usual values are {USUAL_N}.")
 
 
-def segment(survey: Survey, *, parameters: Parameters, progress: Progress) -> Segmentation:
-    return at_threshold(survey, parameters.n * survey.levels.sd, "nsd")
+def segment(wall: Wall, *, parameters: Parameters, progress: Progress) -> Segmentation:
+    return at_threshold(wall, parameters.n * wall.levels.sd, "nsd")

@@ -4,7 +4,8 @@ import numpy as np
 from scipy import ndimage
 from skimage.morphology import reconstruction
 
-from cardiacmr.scar.heart import CHORDS, IN_PLANE, SIDES, Heart, region_sums
+from cardiacmr.imaging.regions import IN_PLANE
+from cardiacmr.scar.myocardium import CHORDS, WITH_CORNERS, Myocardium, region_sums
 
 # As shares of the scar's median enhancement. Voxels that were taken for scar must lie deeper to become MVO.
 LOWEST_RIM, LEAST_DEPTH, LEAST_DEPTH_IN_SCAR = 0.45, 0.1, 0.25
@@ -16,40 +17,40 @@ CLEAR_RIM, CLEAR_DEPTH, CLEAR_ML = 0.4, 0.3, 0.3
 WIDEST_CLEAR = 0.4  # of the ring: a wider hollow may be healthy wall between blood and fat
 
 
-def obstruction(heart: Heart, enhancement: np.ndarray, scar: np.ndarray) -> np.ndarray:
+def obstruction(myocardium: Myocardium, enhancement: np.ndarray, scar: np.ndarray) -> np.ndarray:
     """The hollows with at least half of their border in the wall on or beside scar."""
     if not scar.any():
         return scar
-    typical, rim = max(float(np.median(enhancement[scar])), 0), _rim(heart, enhancement)
+    typical, rim = max(float(np.median(enhancement[scar])), 0), _rim(myocardium, enhancement)
     deep = rim - enhancement > typical * np.where(scar, LEAST_DEPTH_IN_SCAR, LEAST_DEPTH)
-    regions, count = ndimage.label(heart.wall & deep & (rim > LOWEST_RIM * typical), IN_PLANE)
-    borders = ndimage.grey_dilation(regions, footprint=IN_PLANE) * (heart.wall & (regions == 0))
+    regions, count = ndimage.label(myocardium.mask & deep & (rim > LOWEST_RIM * typical), WITH_CORNERS)
+    borders = ndimage.grey_dilation(regions, footprint=WITH_CORNERS) * (myocardium.mask & (regions == 0))
     on_scar, whole = (
-        np.bincount(borders[part], minlength=count + 1) for part in (ndimage.binary_dilation(scar, SIDES), heart.wall)
+        np.bincount(borders[part], minlength=count + 1) for part in (ndimage.binary_dilation(scar, IN_PLANE), myocardium.mask)
     )
-    enclosed = (on_scar >= LEAST_BORDER * whole)[regions] & (heart.volumes_ml(regions) >= SMALLEST_ML)
-    cores = enclosed & (_widths(heart, regions) < WIDEST)
-    lining = heart.wall & ndimage.binary_dilation(heart.cavity, SIDES)  # blood brightens it, even over a core
-    return cores | (lining & ndimage.binary_dilation(cores, SIDES))
+    enclosed = (on_scar >= LEAST_BORDER * whole)[regions] & (myocardium.volumes_ml(regions) >= SMALLEST_ML)
+    cores = enclosed & (_widths(myocardium, regions) < WIDEST)
+    lining = myocardium.mask & ndimage.binary_dilation(myocardium.cavity, IN_PLANE)  # blood brightens it, even over a core
+    return cores | (lining & ndimage.binary_dilation(cores, IN_PLANE))
 
 
-def clear_cores(heart: Heart, enhancement: np.ndarray) -> np.ndarray:
+def clear_cores(myocardium: Myocardium, enhancement: np.ndarray) -> np.ndarray:
     """Hollows so deep that they show an infarct by themselves, where its dark core hides it from a mean over the wall."""
-    rim = _rim(heart, enhancement)
-    regions, _ = ndimage.label(heart.wall & (rim > CLEAR_RIM) & (rim - enhancement > CLEAR_DEPTH), IN_PLANE)
-    cores = region_sums(regions, rim - enhancement) * heart.voxel_ml >= CLEAR_ML
-    return cores & (_widths(heart, regions) < WIDEST_CLEAR)
+    rim = _rim(myocardium, enhancement)
+    regions, _ = ndimage.label(myocardium.mask & (rim > CLEAR_RIM) & (rim - enhancement > CLEAR_DEPTH), WITH_CORNERS)
+    cores = region_sums(regions, rim - enhancement) * myocardium.voxel_ml >= CLEAR_ML
+    return cores & (_widths(myocardium, regions) < WIDEST_CLEAR)
 
 
-def _widths(heart: Heart, regions: np.ndarray) -> np.ndarray:
+def _widths(myocardium: Myocardium, regions: np.ndarray) -> np.ndarray:
     """The share of its ring that each voxel's region spans."""
     spanned = np.zeros((regions.max() + 1, CHORDS), bool)
-    spanned[regions, heart.chord % CHORDS] = True
+    spanned[regions, myocardium.chord % CHORDS] = True
     return spanned.mean(1)[regions]
 
 
-def _rim(heart: Heart, enhancement: np.ndarray) -> np.ndarray:
+def _rim(myocardium: Myocardium, enhancement: np.ndarray) -> np.ndarray:
     """The level to which each voxel's hollow fills before it spills over the epicardium."""
     low, high = enhancement.min(), enhancement.max()
-    ground = np.select([heart.cavity, heart.wall], [high, enhancement], low)
-    return reconstruction(np.where(heart.cavity | heart.wall, high, low), ground, "erosion", SIDES)
+    ground = np.select([myocardium.cavity, myocardium.mask], [high, enhancement], low)
+    return reconstruction(np.where(myocardium.cavity | myocardium.mask, high, low), ground, "erosion", IN_PLANE)

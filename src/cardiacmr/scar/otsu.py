@@ -6,10 +6,10 @@ import numpy as np
 from scipy import ndimage
 from skimage.filters import threshold_otsu
 
-from cardiacmr.scar.heart import SIDES
-from cardiacmr.scar.presence import Survey
-from cardiacmr.scar.rules import infarct_labels
+from cardiacmr.imaging.regions import IN_PLANE
+from cardiacmr.scar.clean_up import infarct_labels
 from cardiacmr.scar.thresholds import at_threshold
+from cardiacmr.scar.wall import Wall
 from cardiacmr.study import Progress, Segmentation, scar_of
 
 GROWING_SD = 2
@@ -20,20 +20,20 @@ class Parameters:
     region_growing: bool = True
 
 
-def segment(survey: Survey, *, parameters: Parameters, progress: Progress) -> Segmentation:
-    heart, enhancement = survey.heart, survey.levels.enhancement
-    values = enhancement[heart.wall | heart.cavity]
+def segment(wall: Wall, *, parameters: Parameters, progress: Progress) -> Segmentation:
+    myocardium, enhancement = wall.myocardium, wall.levels.enhancement
+    values = enhancement[myocardium.mask | myocardium.cavity]
     threshold = float(threshold_otsu(np.clip(values, *np.percentile(values, (0.5, 99.5)))))
     if not parameters.region_growing:
-        return at_threshold(survey, threshold, "otsu")
-    accepted = scar_of(heart.cropped(infarct_labels(survey, enhancement > threshold)))
-    return at_threshold(survey, threshold, "otsu", _grown(survey, accepted) & ~accepted | (enhancement > threshold))
+        return at_threshold(wall, threshold, "otsu")
+    accepted = scar_of(myocardium.cropped(infarct_labels(wall, enhancement > threshold)))
+    return at_threshold(wall, threshold, "otsu", _grown(wall, accepted) & ~accepted | (enhancement > threshold))
 
 
-def _grown(survey: Survey, scar: np.ndarray) -> np.ndarray:
+def _grown(wall: Wall, scar: np.ndarray) -> np.ndarray:
     """The scar with the voxels connected to it that lie 2 SD above their slice's healthy muscle."""
-    healthy, bright = survey.heart.wall & ~scar, scar.copy()
+    healthy, bright = wall.myocardium.mask & ~scar, scar.copy()
     for index in np.flatnonzero(scar.any((1, 2)) & healthy.any((1, 2))):
-        image = survey.levels.enhancement[index]
+        image = wall.levels.enhancement[index]
         bright[index] |= healthy[index] & (image > image[healthy[index]].mean() + GROWING_SD * image[healthy[index]].std())
-    return ndimage.binary_propagation(scar, SIDES, bright)
+    return ndimage.binary_propagation(scar, IN_PLANE, bright)

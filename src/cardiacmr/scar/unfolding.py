@@ -3,7 +3,7 @@
 import numpy as np
 
 from cardiacmr.imaging.polar import Polar, sample_at
-from cardiacmr.scar.heart import Heart
+from cardiacmr.scar.myocardium import Myocardium
 
 ANGLES, LAYERS = 360, 10
 STEP_MM = 0.5
@@ -17,28 +17,28 @@ class Unfolding:
         spacing_mm: the typical distance between sites along each axis.
     """
 
-    def __init__(self, heart: Heart) -> None:
-        self._heart = heart
-        reach_mm = np.hypot(*np.multiply(heart.wall.shape[1:], heart.pixel_mm))
-        self._polar = Polar(heart.centres, heart.pixel_mm, ANGLES, int(reach_mm / STEP_MM), STEP_MM)
-        wall = self._polar.sample(heart.wall)
+    def __init__(self, myocardium: Myocardium) -> None:
+        self._myocardium = myocardium
+        reach_mm = np.hypot(*np.multiply(myocardium.mask.shape[1:], myocardium.pixel_mm))
+        self._polar = Polar(myocardium.centres, myocardium.pixel_mm, ANGLES, int(reach_mm / STEP_MM), STEP_MM)
+        wall = self._polar.sample(myocardium.mask)
         self._thickness = wall.sum(-1) * STEP_MM
         middle = (wall @ self._polar.radii_mm) * STEP_MM / np.maximum(self._thickness, STEP_MM)
         self._inner = middle - self._thickness / 2
         radii = [self._inner + self._thickness * (layer + 0.5) / LAYERS for layer in range(LAYERS)]
         self._rows, self._columns = np.moveaxis(np.stack([self._polar.points(radius) for radius in radii], 2), -1, 0)
-        self._cover = sample_at(heart.wall, self._rows, self._columns)
+        self._cover = sample_at(myocardium.mask, self._rows, self._columns)
         self.valid = self._cover > 0.25
         rays = self.valid.any(-1)
-        self.spacing_mm = (heart.slice_mm, 2 * np.pi * middle[rays].mean() / ANGLES, self._thickness[rays].mean() / LAYERS)
+        self.spacing_mm = (myocardium.slice_mm, 2 * np.pi * middle[rays].mean() / ANGLES, self._thickness[rays].mean() / LAYERS)
 
     def unfold(self, values: np.ndarray) -> np.ndarray:
         """Interpolates between voxels of myocardium only."""
-        return sample_at(values * self._heart.wall, self._rows, self._columns) / np.maximum(self._cover, 0.25)
+        return sample_at(values * self._myocardium.mask, self._rows, self._columns) / np.maximum(self._cover, 0.25)
 
     def fold(self, mask: np.ndarray) -> np.ndarray:
-        shape = self._heart.wall.shape
+        shape = self._myocardium.mask.shape
         inner, outer = (self._polar.depth_mm(radii, shape) for radii in (self._inner, self._inner + self._thickness))
         layer = LAYERS * -inner / np.maximum(outer - inner, STEP_MM) - 0.5
         closed = np.concatenate([mask, mask[:, :1]], 1)
-        return self._heart.wall & (sample_at(closed, self._polar.coordinates(shape)[0], layer) > 0.5)
+        return self._myocardium.mask & (sample_at(closed, self._polar.coordinates(shape)[0], layer) > 0.5)

@@ -3,13 +3,12 @@
 import numpy as np
 from scipy import ndimage
 
-from cardiacmr.scar.heart import Heart
-from cardiacmr.scar.levels import Levels
+from cardiacmr.results.warnings.scar import UNLABELLED_ENHANCEMENT
 from cardiacmr.scar.presence import LARGEST_NOISE, slice_weights, without_spill
-from cardiacmr.scar.unfolding import LAYERS, Unfolding
+from cardiacmr.scar.unfolding import LAYERS
+from cardiacmr.scar.wall import Wall
 from cardiacmr.study import Notice
 
-CODE = "unlabelled_enhancement"
 ARC_MM = 4.5  # stripes and patches run along the wall, and noise does not
 BESIDE_SCAR_MM = 4.0
 HIGHEST_BASELINE = 0.2
@@ -18,18 +17,19 @@ RIDGE_LIMIT, PATCH_LIMIT = (0.18, 1.2), (0.38, 1.25)
 _PATTERNS = ("Subendocardial", "Mid-wall", "Epicardial")
 
 
-def unlabelled_enhancement(heart: Heart, levels: Levels, scar: np.ndarray) -> tuple[Notice, ...]:
+def unlabelled_enhancement(wall: Wall, scar: np.ndarray) -> tuple[Notice, ...]:
     """One warning for each slice with a bright stripe or patch in chords that hold no scar."""
-    unfolding, enhancement = Unfolding(heart), levels.enhancement
-    clear = ~(unfolding.unfold(heart.distance_mm(scar) <= BESIDE_SCAR_MM) > 0.5).any(-1, keepdims=True)
+    myocardium, levels, unfolding = wall.myocardium, wall.levels, wall.unfolding
+    enhancement = levels.enhancement
+    clear = ~(unfolding.unfold(myocardium.distance_mm(scar) <= BESIDE_SCAR_MM) > 0.5).any(-1, keepdims=True)
 
     def along_wall(values: np.ndarray) -> np.ndarray:
         return ndimage.gaussian_filter1d(unfolding.unfold(values) * clear, ARC_MM / unfolding.spacing_mm[1], 1, mode="wrap")
 
     noise = min(levels.noise, LARGEST_NOISE)
     ridges = _ridges(along_wall(enhancement)) / np.dot(RIDGE_LIMIT, (1, noise))
-    patches = _patches(along_wall(without_spill(heart, enhancement))) / np.dot(PATCH_LIMIT, (1, noise))
-    strength = np.maximum(ridges, patches)[..., 1:-1].max(1) * np.sqrt(slice_weights(heart))[:, None]
+    patches = _patches(along_wall(without_spill(myocardium, enhancement))) / np.dot(PATCH_LIMIT, (1, noise))
+    strength = np.maximum(ridges, patches)[..., 1:-1].max(1) * np.sqrt(slice_weights(myocardium))[:, None]
     return tuple(_notice(int(index), 1 + int(strength[index].argmax())) for index in np.flatnonzero(strength.max(1) >= 1))
 
 
@@ -46,8 +46,4 @@ def _patches(wall: np.ndarray) -> np.ndarray:
 
 
 def _notice(index: int, layer: int) -> Notice:
-    text = (
-        f"{_PATTERNS[round(2 * layer / (LAYERS - 1))]} enhancement was not counted as scar. It may be myocarditis, fibrosis, "
-        "a small infarct or an artefact. Look at the slice, and to count it set the threshold yourself."
-    )
-    return Notice(CODE, text, index)
+    return UNLABELLED_ENHANCEMENT(slice=index, pattern=_PATTERNS[round(2 * layer / (LAYERS - 1))])

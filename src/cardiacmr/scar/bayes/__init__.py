@@ -10,8 +10,8 @@ from scipy.special import expit
 from cardiacmr.errors import InputError
 from cardiacmr.scar.bayes.classifier import SHIPPED, read_classifier
 from cardiacmr.scar.bayes.features import FEATURE_SETS, normalised
-from cardiacmr.scar.presence import Survey
-from cardiacmr.scar.rules import infarct_labels
+from cardiacmr.scar.clean_up import infarct_labels
+from cardiacmr.scar.wall import Wall
 from cardiacmr.study import Progress, Segmentation
 
 
@@ -36,15 +36,15 @@ class Parameters:
             raise InputError(f"The parameter probability must lie between 0 and 1, not {self.probability:g}.")
 
 
-def segment(survey: Survey, *, parameters: Parameters, progress: Progress) -> Segmentation:
+def segment(wall: Wall, *, parameters: Parameters, progress: Progress) -> Segmentation:
     path = Path(parameters.classifier).expanduser() if parameters.classifier else SHIPPED
     classifier = read_classifier(path)
-    heart = survey.heart
+    myocardium = wall.myocardium
     progress(0.5, "Classifying the myocardium")
-    features = classifier.features(heart, normalised(survey), texture=parameters.features != "dc")
-    posterior = np.zeros(heart.wall.shape, np.float32)
-    posterior[heart.wall] = expit(classifier.log_odds(features, parameters.features))
-    labels = infarct_labels(survey, posterior > parameters.probability)
+    features = classifier.features(myocardium, normalised(wall), texture=parameters.features != "dc")
+    posterior = np.zeros(myocardium.mask.shape, np.float32)
+    posterior[myocardium.mask] = expit(classifier.log_odds(features, parameters.features))
+    labels = infarct_labels(wall, posterior > parameters.probability)
     # Results hold no paths, so a checksum names the file.
     name = f"sha256:{sha256(path.read_bytes()).hexdigest()[:16]}" if parameters.classifier else "shipped"
-    return Segmentation(labels, "bayes", {"classifier": name}, scar_probability=heart.uncropped(posterior))
+    return Segmentation(labels, "bayes", {"classifier": name}, scar_probability=myocardium.uncropped(posterior))

@@ -8,7 +8,7 @@ import numpy as np
 
 from cardiacmr.errors import InputError
 from cardiacmr.scar.bayes.features import FEATURE_SETS, Dictionaries, Features, dc_feature, texture_features
-from cardiacmr.scar.heart import Heart
+from cardiacmr.scar.myocardium import Myocardium
 
 FORMAT, FORMAT_VERSION = "cardiacmr-bayes-classifier", 1
 SHIPPED = Path(__file__).parents[2] / "weights" / "bayes.json"
@@ -40,9 +40,9 @@ class Classifier:
     dictionaries: Dictionaries
     classes: dict[str, tuple[Gaussian, Gaussian]]
 
-    def features(self, heart: Heart, image: np.ndarray, *, texture: bool = True) -> Features:
-        return dc_feature(heart, image, self.side) | (
-            texture_features(heart, image, self.side, self.dictionaries) if texture else {}
+    def features(self, myocardium: Myocardium, image: np.ndarray, *, texture: bool = True) -> Features:
+        return dc_feature(myocardium, image, self.side) | (
+            texture_features(myocardium, image, self.side, self.dictionaries) if texture else {}
         )
 
     def log_odds(self, features: Features, feature_set: str) -> np.ndarray:

@@ -6,8 +6,8 @@ import numpy as np
 
 from cardiacmr.imaging.polar import sample_at
 from cardiacmr.scar.bayes.dictionary import ormp
-from cardiacmr.scar.heart import Heart
-from cardiacmr.scar.presence import Survey
+from cardiacmr.scar.myocardium import Myocardium
+from cardiacmr.scar.wall import Wall
 
 PIXEL_MM = 0.82  # the paper's, at which patches are sampled
 SMOOTHING_MM = 3.0
@@ -26,34 +26,36 @@ class Dictionaries:
     sparsity: int
 
 
-def normalised(survey: Survey) -> np.ndarray:
+def normalised(wall: Wall) -> np.ndarray:
     """Remote muscle is 0 and the scar's peak 1. The limits keep outliers from the far tail where the wider Gaussian wins."""
-    return np.clip(survey.levels.enhancement / survey.peak, DARKEST, BRIGHTEST)
+    return np.clip(wall.levels.enhancement / wall.peak, DARKEST, BRIGHTEST)
 
 
-def patches_of(heart: Heart, image: np.ndarray, side: int) -> np.ndarray:
+def patches_of(myocardium: Myocardium, image: np.ndarray, side: int) -> np.ndarray:
     """One row of `side` x `side` values around each voxel of myocardium."""
-    down, right = (np.indices((side, side)).reshape(2, -1) - side // 2) * PIXEL_MM / np.array(heart.pixel_mm)[:, None]
-    voxels = (np.argwhere(wall) for wall in heart.wall)
+    down, right = (np.indices((side, side)).reshape(2, -1) - side // 2) * PIXEL_MM / np.array(myocardium.pixel_mm)[:, None]
+    voxels = (np.argwhere(wall) for wall in myocardium.mask)
     return np.concatenate([sample_at(one, at[:, :1] + down, at[:, 1:] + right) for one, at in zip(image, voxels, strict=True)])
 
 
-def dc_feature(heart: Heart, image: np.ndarray, side: int) -> Features:
+def dc_feature(myocardium: Myocardium, image: np.ndarray, side: int) -> Features:
     """The mean over the part of the patch that lies in myocardium."""
-    return {"dc": patches_of(heart, image * heart.wall, side).sum(1) / patches_of(heart, heart.wall, side).sum(1)}
+    return {
+        "dc": patches_of(myocardium, image * myocardium.mask, side).sum(1) / patches_of(myocardium, myocardium.mask, side).sum(1)
+    }
 
 
-def texture_features(heart: Heart, image: np.ndarray, side: int, dictionaries: Dictionaries) -> Features:
+def texture_features(myocardium: Myocardium, image: np.ndarray, side: int, dictionaries: Dictionaries) -> Features:
     """The smoothed residuals on the scar and the muscle dictionary, and the muscle's share of their sum."""
-    patches = patches_of(heart, image, side)
+    patches = patches_of(myocardium, image, side)
 
     def residual(atoms: np.ndarray) -> np.ndarray:
         batches = np.array_split(patches, 1 + len(patches) // BATCH)
-        norms = np.zeros(heart.wall.shape)
-        norms[heart.wall] = np.concatenate(
+        norms = np.zeros(myocardium.mask.shape)
+        norms[myocardium.mask] = np.concatenate(
             [np.linalg.norm(ormp(part, atoms, dictionaries.sparsity)[1], axis=1) for part in batches]
         )
-        return heart.smoothed(norms, SMOOTHING_MM)[heart.wall]
+        return myocardium.smoothed(norms, SMOOTHING_MM)[myocardium.mask]
 
     rs, rm = residual(dictionaries.scar), residual(dictionaries.muscle)
     return {"rs": rs, "rm": rm, "rp": np.divide(rm, rs + rm, out=np.full_like(rm, 0.5), where=rs + rm > 0)}

@@ -10,8 +10,8 @@ from cardiacmr.scar.bayes.classifier import ATOMS, LARGEST_SPARSITY, Classifier,
 from cardiacmr.scar.bayes.dictionary import rls_dla
 from cardiacmr.scar.bayes.features import FEATURE_SETS, Dictionaries, normalised, patches_of
 from cardiacmr.scar.checks import check_fit, check_study, checked_contours
-from cardiacmr.scar.heart import Heart
-from cardiacmr.scar.presence import survey_of
+from cardiacmr.scar.myocardium import Myocardium
+from cardiacmr.scar.wall import prepare_wall
 from cardiacmr.study import Label, Study
 
 STEPS = 2000
@@ -23,7 +23,7 @@ CLASSES = (Label.SCAR, Label.MYOCARDIUM)
 class Example:
     """A labelled case, cropped to the heart."""
 
-    heart: Heart
+    myocardium: Myocardium
     image: np.ndarray
     labels: np.ndarray
 
@@ -31,10 +31,10 @@ class Example:
 def example_of(study: Study, labels: np.ndarray) -> Example:
     """The case on the scale that the method works on."""
     check_study(study)
-    survey = survey_of(study, checked_contours(labels, study))
-    check_fit(survey.heart, survey.levels, refuse=True)
-    heart = survey.heart
-    return Example(heart, normalised(survey), heart.cropped(labels).copy())
+    wall = prepare_wall(study, checked_contours(labels, study))
+    check_fit(wall.myocardium, wall.levels, refuse=True)
+    myocardium = wall.myocardium
+    return Example(myocardium, normalised(wall), myocardium.cropped(labels).copy())
 
 
 def train(examples: Sequence[Example], *, side: int = 5, sparsity: int = 2) -> Classifier:
@@ -47,8 +47,8 @@ def train(examples: Sequence[Example], *, side: int = 5, sparsity: int = 2) -> C
     random = np.random.default_rng(0)
     scar, muscle = (rls_dla(_pure_patches(examples, label, side), ATOMS[side], sparsity, STEPS, random) for label in CLASSES)
     classifier = Classifier(side, Dictionaries(scar.round(6), muscle.round(6), sparsity), {})
-    features = [classifier.features(example.heart, example.image) for example in examples]
-    labels = np.concatenate([example.labels[example.heart.wall] for example in examples])
+    features = [classifier.features(example.myocardium, example.image) for example in examples]
+    labels = np.concatenate([example.labels[example.myocardium.mask] for example in examples])
     for name in FEATURE_SETS:
         vectors = np.concatenate([vectors_of(one, name) for one in features])
         first, second = (_fitted(vectors[labels == label], np.isin(labels, CLASSES).sum()) for label in CLASSES)
@@ -60,7 +60,7 @@ def _pure_patches(examples: Sequence[Example], label: Label, side: int) -> np.nd
     """Patches that reach into other tissue would teach a dictionary that tissue's texture."""
     patches = np.concatenate(
         [
-            patches_of(one.heart, one.image, side)[patches_of(one.heart, one.labels == label, side).min(1) >= PURITY]
+            patches_of(one.myocardium, one.image, side)[patches_of(one.myocardium, one.labels == label, side).min(1) >= PURITY]
             for one in examples
         ]
     )

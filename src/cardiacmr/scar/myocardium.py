@@ -9,8 +9,8 @@ from skimage.morphology import convex_hull_image
 from cardiacmr.imaging.polar import Polar, centroids
 from cardiacmr.study import Label, Study, wall_of
 
-SIDES = np.pad(ndimage.generate_binary_structure(2, 1)[None], ((1, 1), (0, 0), (0, 0)))
-IN_PLANE = np.pad(np.ones((1, 3, 3), bool), ((1, 1), (0, 0), (0, 0)))
+WITH_CORNERS = np.pad(np.ones((1, 3, 3), bool), ((1, 1), (0, 0), (0, 0)))
+"""The eight neighbours of a voxel in its slice."""
 CHORDS = 72
 MARGIN_MM = 6
 _FAR_MM = 1e3  # the slice distance that keeps a distance map within each slice
@@ -39,12 +39,12 @@ def _middle_of(wall: np.ndarray, centre: np.ndarray) -> np.ndarray:
     return ndimage.binary_propagation(middle, mask=convex_hull_image(wall) & ~wall)
 
 
-class Heart:
+class Myocardium:
     """Arrays are (slice, row, column), cropped to the ventricle. Maps of chords are (slice, chord).
 
     Attributes:
         slices: which slices hold myocardium.
-        core: the wall without the layers that blood and fat blur into.
+        middle: the wall without the layers that blood and fat blur into.
     """
 
     def __init__(self, study: Study, contours: np.ndarray) -> None:
@@ -53,17 +53,17 @@ class Heart:
         row, column = (round(MARGIN_MM / mm) + 1 for mm in self.pixel_mm)
         self.box = box_around(wall_of(contours[0]) | (contours[0] == Label.CAVITY), (row, column))
         self.pixels = self.cropped(study.pixels).astype(float)
-        self.wall, self.cavity = wall_of(self.cropped(contours)), self.cropped(contours) == Label.CAVITY
-        self.slices = self.wall.any((1, 2))
-        self.centres = centroids(self.wall | self.cavity)
+        self.mask, self.cavity = wall_of(self.cropped(contours)), self.cropped(contours) == Label.CAVITY
+        self.slices = self.mask.any((1, 2))
+        self.centres = centroids(self.mask | self.cavity)
         inside = self.cavity.copy()
         for index in np.flatnonzero(self.slices & ~inside.any((1, 2))):
-            inside[index] = _middle_of(self.wall[index], self.centres[index])
+            inside[index] = _middle_of(self.mask[index], self.centres[index])
         half_pixel = np.mean(self.pixel_mm) / 2
         self.from_endocardium_mm = np.maximum(self.distance_mm(inside) - half_pixel, 0)
-        self.from_epicardium_mm = np.maximum(self.distance_mm(~self.wall & ~inside) - half_pixel, 1e-3)
+        self.from_epicardium_mm = np.maximum(self.distance_mm(~self.mask & ~inside) - half_pixel, 1e-3)
         self.depth = self.from_endocardium_mm / (self.from_endocardium_mm + self.from_epicardium_mm)
-        self.core = self.layer(0.2, 0.8)
+        self.middle = self.layer(0.2, 0.8)
 
     def cropped(self, array: np.ndarray) -> np.ndarray:
         return array[0][self.box]
@@ -76,7 +76,7 @@ class Heart:
     def labels(self, scar: np.ndarray, mvo: np.ndarray) -> np.ndarray:
         """The contours, with scar and MVO inside their myocardium."""
         labels = self.contours.copy()
-        self.cropped(labels)[self.wall] = np.select([mvo, scar], [Label.MVO, Label.SCAR], Label.MYOCARDIUM)[self.wall]
+        self.cropped(labels)[self.mask] = np.select([mvo, scar], [Label.MVO, Label.SCAR], Label.MYOCARDIUM)[self.mask]
         return labels
 
     def distance_mm(self, mask: np.ndarray) -> np.ndarray:
@@ -87,13 +87,13 @@ class Heart:
 
     def layer(self, start: float, end: float) -> np.ndarray:
         """The wall between two depths, which run from 0 at the endocardium to 1 at the epicardium."""
-        return self.wall & (self.depth > start) & (self.depth < end)
+        return self.mask & (self.depth > start) & (self.depth < end)
 
     def smoothed(self, values: np.ndarray, sigma_mm: float) -> np.ndarray:
         """A Gaussian mean in each slice, over myocardium only."""
         sigmas = (0, *(sigma_mm / mm for mm in self.pixel_mm))
-        total, weight = (ndimage.gaussian_filter(image, sigmas) for image in (values * self.wall * 1.0, self.wall * 1.0))
-        return np.divide(total, weight, out=np.zeros(total.shape), where=self.wall)
+        total, weight = (ndimage.gaussian_filter(image, sigmas) for image in (values * self.mask * 1.0, self.mask * 1.0))
+        return np.divide(total, weight, out=np.zeros(total.shape), where=self.mask)
 
     def volumes_ml(self, regions: np.ndarray) -> np.ndarray:
         """The volume of the numbered region that each voxel belongs to."""
@@ -102,7 +102,7 @@ class Heart:
     @cached_property
     def chord(self) -> np.ndarray:
         """Each voxel's index into a flattened map of chords."""
-        ray, _ = Polar(self.centres, self.pixel_mm, CHORDS).coordinates(self.wall.shape)
+        ray, _ = Polar(self.centres, self.pixel_mm, CHORDS).coordinates(self.mask.shape)
         return np.floor(ray + 1e-3).astype(np.intp) % CHORDS + CHORDS * np.arange(len(ray))[:, None, None]
 
     def chord_sums(self, values: np.ndarray, where: np.ndarray) -> np.ndarray:
