@@ -233,3 +233,33 @@ def test_an_impossible_export_writes_nothing(scar_analysis, kind, cause, tmp_pat
     with pytest.raises(InputError, match=cause):
         export(replace(scar_analysis, study=replace(scar_analysis.study, source=None)), tmp_path, ["csv", kind])
     assert not list(tmp_path.iterdir())
+
+
+@pytest.fixture
+def named(lge, scar_analysis, tmp_path):
+    """An analysis whose every identifying header holds `Quibble` or 19471123, in UIDs that break the standard."""
+    images = lge.images()
+    for number, image in enumerate(images):
+        for keyword in ("PatientName", "PatientID", "IssuerOfPatientID", "AccessionNumber", "StudyID", "StudyDescription"):
+            setattr(image, keyword, "Quibble")
+        image.PatientBirthDate = image.StudyDate = "19471123"
+        image.StudyInstanceUID, image.SeriesInstanceUID, image.FrameOfReferenceUID = (f"1.019471123.{end}" for end in "123")
+        image.SOPInstanceUID = f"1.019471123.4.{number}"
+    return replace(scar_analysis, study=lge.read(save(images, tmp_path / "in")))
+
+
+def test_anonymous_dicom_objects_hold_no_name_date_or_uid_and_still_belong_together(named, tmp_path):
+    paths = export(named, tmp_path, ["dicom-seg", "dicom-sr"], anonymous=True)
+    assert not [word for word in (b"Quibble", b"19471123") for path in paths if word in path.read_bytes()]
+    seg, report = map(pydicom.dcmread, paths)
+    assert (seg.StudyInstanceUID, seg.PatientID, "YES") == (report.StudyInstanceUID, report.PatientID, seg.PatientIdentityRemoved)
+    listed = {each.ReferencedSOPInstanceUID for each in seg.ReferencedSeriesSequence[0].ReferencedInstanceSequence}
+    assert {source.ReferencedSOPInstanceUID for _, source in sources_of(paths[0])} <= listed
+    assert_seg_holds(paths[0], named.segmentation.labels[0], named.study.geometry, tmp_path / "read")
+
+
+def test_uids_that_break_the_standard_are_kept_and_log_nothing(named, tmp_path, caplog, monkeypatch):
+    monkeypatch.setattr(pydicom.config.settings, "reading_validation_mode", pydicom.config.WARN)
+    paths = export(named, tmp_path, ["dicom-seg", "dicom-sr"])
+    assert not caplog.records
+    assert all(b"1.019471123.1" in path.read_bytes() for path in paths)

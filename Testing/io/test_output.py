@@ -1,16 +1,22 @@
 """A results folder is replaced whole or not at all."""
 
 import json
+import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import nibabel
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from cardiacmr.errors import InputError
-from cardiacmr.io import EXPORTS, write_analysis
+from cardiacmr.io import EXPORTS, write_analysis, write_labels
+from cardiacmr.io.anonymous import without_names
+from cardiacmr.io.staging import claimed, staged
 
 from .rewriting import save
 
@@ -70,10 +76,10 @@ def test_a_full_disk_leaves_earlier_results_whole(scar_analysis, kind, tmp_path)
 @pytest.mark.parametrize("moves", range(1, 10))
 def test_an_interrupt_after_any_move_leaves_earlier_results_whole(scar_analysis, cine_analysis, moves, tmp_path, monkeypatch):
     write_analysis(scar_analysis, tmp_path)
-    before, replace, done = contents(tmp_path), Path.replace, []
+    before, move, done = contents(tmp_path), Path.replace, []
 
     def interrupted(source, target):
-        done.append(replace(source, target))
+        done.append(move(source, target))
         if len(done) == moves:
             assert moves == 9 or not (tmp_path / "results.json").exists()
             raise KeyboardInterrupt
@@ -103,3 +109,79 @@ io.write_labels(sys.argv[1] + "/labels.nii.gz", study.pixels > 0, study)
 print(sorted({"scipy", "nibabel", "SimpleITK", "vtkmodules", "highdicom", "matplotlib"} & set(sys.modules)))
 """
     assert subprocess.run([sys.executable, "-c", script, tmp_path], capture_output=True, text=True, check=True).stdout == "[]\n"
+
+
+@pytest.mark.parametrize("moves", range(1, 9))
+def test_a_run_killed_between_two_moves_leaves_the_old_or_the_new_results(
+    scar_analysis, cine_analysis, moves, tmp_path, monkeypatch
+):
+    out, killed = tmp_path / "out", tmp_path / "killed"
+    write_analysis(scar_analysis, out)
+    before, move, done = contents(out), Path.replace, []
+
+    def copied_in_mid_commit(source, target):
+        done.append(move(source, target))
+        if len(done) == moves:
+            shutil.copytree(out, killed)
+
+    monkeypatch.setattr(Path, "replace", copied_in_mid_commit)
+    write_analysis(cine_analysis, out, overwrite=True)
+    with claimed(killed):
+        pass
+    assert contents(killed) in (before, contents(out))
+
+
+def test_a_second_run_is_refused_and_leaves_the_first_one_s_files_alone(scar_analysis, tmp_path):
+    with claimed(tmp_path), staged(tmp_path) as stage:
+        (stage.folder / "first").touch()
+        with pytest.raises(InputError, match="Another run"):
+            write_analysis(scar_analysis, tmp_path, overwrite=True)
+        stage.commit()
+    assert contents(tmp_path) == {"first": b""}
+
+
+def test_a_stage_has_the_permissions_of_an_ordinary_folder(tmp_path):
+    (tmp_path / "ordinary").mkdir()
+    with staged(tmp_path) as stage:
+        assert stage.folder.parent.stat().st_mode == (tmp_path / "ordinary").stat().st_mode
+
+
+def test_overwrite_keeps_a_file_that_is_not_ours_or_was_changed(scar_analysis, tmp_path):
+    write_analysis(scar_analysis, tmp_path, exports=["csv"])
+    for name in ("report.html", "labels.nii.gz", "slices.csv"):
+        (tmp_path / name).write_text(name)
+    paths = write_analysis(scar_analysis, tmp_path, overwrite=True, extra_files={"report.html": b"new"})
+    kept = {"labels.kept-1.nii.gz": b"labels.nii.gz", "report.kept-1.html": b"report.html"}
+    assert [path.name for path in paths[:2]] == list(kept)
+    assert contents(tmp_path).items() >= (kept | {"slices.csv": b"slices.csv", "report.html": b"new"}).items()
+    assert not (tmp_path / "measurements.csv").exists()
+
+
+def test_an_input_is_never_lost_and_given_labels_are_written_back(scar_analysis, tmp_path):
+    path, found = tmp_path / "labels.nii.gz", scar_analysis.segmentation
+    write_labels(path, np.minimum(found.labels, 2), scar_analysis.study)
+    before = contents(tmp_path)
+    with pytest.raises(InputError, match="The input"):
+        write_analysis(scar_analysis, tmp_path, overwrite=True, inputs=[path])
+    assert contents(tmp_path) == before
+    corrected = replace(scar_analysis, segmentation=replace(found, labels=np.minimum(found.labels, 2), edited=True))
+    write_analysis(corrected, tmp_path, overwrite=True, inputs=[path])
+    assert not list(tmp_path.glob("*kept*"))
+    write_analysis(scar_analysis, tmp_path, overwrite=True, inputs=[path])
+    assert (tmp_path / "labels.kept-1.nii.gz").read_bytes() == before["labels.nii.gz"]
+
+
+def test_a_folder_becomes_anonymous_only_if_nothing_else_is_left_in_it(scar_analysis, tmp_path):
+    write_analysis(scar_analysis, tmp_path, extra_files={"report.html": b"Quibble"})
+    (tmp_path / "letter.txt").write_text("Quibble")
+    with pytest.raises(InputError, match="may name a patient"):
+        write_analysis(scar_analysis, tmp_path, overwrite=True, anonymous=True)
+    (tmp_path / "letter.txt").unlink()
+    write_analysis(scar_analysis, tmp_path, overwrite=True, anonymous=True)
+    assert not any(b"Quibble" in content for content in contents(tmp_path).values())
+
+
+@given(name=st.text(st.characters(exclude_characters="\n"), max_size=12))
+def test_no_quoted_name_survives_in_a_message(name):
+    message = f"The stack's file '{name}Zora{name}' is damaged. Copy it again:\n  7: Zora"
+    assert without_names(message) == "The stack's file '...' is damaged. Copy it again:"

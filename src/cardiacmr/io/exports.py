@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from cardiacmr.errors import InputError
+from cardiacmr.io.anonymous import anonymised
 from cardiacmr.io.files import printable
 from cardiacmr.io.labels import write_labels
-from cardiacmr.io.staging import staged
+from cardiacmr.io.staging import claimed, staged
 from cardiacmr.io.tables import write_csv
 from cardiacmr.measure.table import SEGMENT_LABELS, Column, rows_of, segment_columns, slice_columns
 from cardiacmr.study import Analysis, Results, Study
@@ -14,10 +15,10 @@ from cardiacmr.study import Analysis, Results, Study
 EXPORTS = ("nrrd", "csv", "stl", "vtp", "dicom-seg", "dicom-sr")
 
 
-def export(analysis: Analysis, folder: Path | str, kinds: Sequence[str]) -> list[Path]:
+def export(analysis: Analysis, folder: Path | str, kinds: Sequence[str], *, anonymous: bool = False) -> list[Path]:
     """Write these of `EXPORTS` into a folder, all or none, in place of files of the same names. Returns the files."""
-    with staged(Path(folder)) as stage:
-        write_exports(analysis, stage.folder, kinds)
+    with claimed(Path(folder)), staged(Path(folder)) as stage:
+        write_exports(anonymised(analysis) if anonymous else analysis, stage.folder, kinds, anonymous=anonymous)
         return stage.commit()
 
 
@@ -32,7 +33,7 @@ def check_exports(study: Study, kinds: Sequence[str]) -> None:
             )
 
 
-def write_exports(analysis: Analysis, folder: Path, kinds: Sequence[str]) -> None:
+def write_exports(analysis: Analysis, folder: Path, kinds: Sequence[str], *, anonymous: bool) -> None:
     check_exports(analysis.study, kinds)
     if "nrrd" in kinds:
         write_labels(folder / "labels.seg.nrrd", analysis.segmentation.labels, analysis.study)
@@ -42,14 +43,15 @@ def write_exports(analysis: Analysis, folder: Path, kinds: Sequence[str]) -> Non
         from cardiacmr.io.meshes import write_meshes
 
         write_meshes(analysis, folder, meshes)
-    if "dicom-seg" in kinds:
+    if "dicom-seg" in kinds or "dicom-sr" in kinds:
+        from cardiacmr.io.dicom.derived import dicom_writer
         from cardiacmr.io.dicom.seg import write_seg
-
-        write_seg(analysis, folder)
-    if "dicom-sr" in kinds:
         from cardiacmr.io.dicom.sr import write_sr
 
-        write_sr(analysis, folder)
+        with dicom_writer(analysis.study, folder, anonymous=anonymous) as save:
+            for kind, write in (("dicom-seg", write_seg), ("dicom-sr", write_sr)):
+                if kind in kinds:
+                    write(analysis, save)
 
 
 def _write_tables(results: Results, folder: Path) -> None:

@@ -1,31 +1,41 @@
 """An analysis to a results folder."""
 
 import json
-import shutil
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from types import MappingProxyType
+from typing import Any
 
 import numpy as np
 
 from cardiacmr.errors import InputError
+from cardiacmr.io.anonymous import anonymised
 from cardiacmr.io.exports import write_exports
+from cardiacmr.io.labels import read_labels
 from cardiacmr.io.nifti import write_nifti
-from cardiacmr.io.staging import PREFIX, staged
+from cardiacmr.io.record import Record, check_only_ours, commit_recorded, fingerprint, read_record
+from cardiacmr.io.staging import claimed, staged
 from cardiacmr.study import Analysis
 
-RESULTS = "results.json"
-_RECORD = ".cardiacmr-files.json"
-"""Lists the files of the last run: the only ones that a later run may remove."""
+RESULTS, LABELS, REPORT = "results.json", "labels.nii.gz", "report.html"
 
 
-def check_output(folder: Path | str, *, overwrite: bool = False) -> None:
+def check_output(folder: Path | str, *, overwrite: bool = False, anonymous: bool = False) -> None:
     """Refuse a folder that `write_analysis` would refuse, before the work is done."""
     folder = Path(folder)
     if folder.exists() and not folder.is_dir():
         raise InputError("The output path is a file. Name a folder.")
     if not overwrite and (folder / RESULTS).exists():
         raise InputError("The output folder already holds results. Replace them with --overwrite, or choose another folder.")
+    if anonymous and not (record := read_record(folder)).anonymous and not in_anonymous_cohort(folder):
+        check_only_ours(folder, [LABELS, *(name for name in record.files if record.wrote(folder / name))])
+
+
+def in_anonymous_cohort(folder: Path) -> bool:
+    """Whether this is a study's folder in an anonymous cohort. Of all records, only a cohort's is of no images."""
+    record = read_record(folder.absolute().parent)
+    return record.anonymous and not record.images
 
 
 def write_analysis(
@@ -35,29 +45,53 @@ def write_analysis(
     overwrite: bool = False,
     exports: Sequence[str] = (),
     extra_files: Mapping[str, bytes] = MappingProxyType({}),
+    anonymous: bool = False,
+    inputs: Sequence[Path] = (),
+    choices: Mapping[str, Any] = MappingProxyType({}),
 ) -> list[Path]:
     """Write labels.nii.gz, the masks, the exports, the extra files and, last, results.json, and return their paths.
 
-    Earlier results are replaced as a whole or not at all. Files that CardiacMR did not write are never removed.
+    Earlier results are replaced as a whole or not at all. A file in the way that CardiacMR did not write, or that was
+    changed since, is renamed `NAME.kept-1.EXT`, and is among the paths.
+
+    Args:
+        anonymous: keep the identity out of everything but `extra_files`, and refuse a folder that holds others' files.
+        inputs: files that the analysis was made from. They are never removed.
+        choices: options of this one study, as JSON values, which a cohort keeps when it measures these labels again.
     """
     folder = Path(folder)
-    check_output(folder, overwrite=overwrite)
-    for abandoned in folder.glob(f"{PREFIX}*"):
-        shutil.rmtree(abandoned, ignore_errors=True)
-    with staged(folder) as stage:
+    check_output(folder, overwrite=overwrite, anonymous=anonymous)
+    analysis = anonymised(analysis) if anonymous else analysis
+    with claimed(folder), staged(folder) as stage:
+        check_output(folder, overwrite=overwrite, anonymous=anonymous)  # another run may have come first
         for name, voxels in _images(analysis).items():
             write_nifti(stage.folder / f"{name}.nii.gz", voxels, analysis.study)
-        write_exports(analysis, stage.folder, exports)
+        write_exports(analysis, stage.folder, exports, anonymous=anonymous)
         for name, content in extra_files.items():
             (stage.folder / Path(name).name).write_bytes(content)
         (stage.folder / RESULTS).write_text(json.dumps(analysis.results, indent=2, allow_nan=False) + "\n", "utf-8")
-        names, earlier = stage.names(), _recorded(folder)
-        if not overwrite and (taken := [name for name in names if name not in earlier and (folder / name).exists()]):
+        ours = _replaceable(analysis, folder, stage.names(), inputs, overwrite)
+        record = Record(images=fingerprint(analysis.study), anonymous=anonymous, choices=dict(choices))
+        return commit_recorded(stage, record, ours, last=RESULTS)
+
+
+def _replaceable(analysis: Analysis, folder: Path, names: Sequence[str], inputs: Sequence[Path], overwrite: bool) -> set[str]:
+    """The folder's files that may go. Refuses where another one is in the way and may not be renamed."""
+    earlier, edited = read_record(folder), analysis.segmentation.edited
+    files = [path for path in folder.iterdir() if path.is_file() and (path.name in names or path.name in earlier.files)]
+    given = {path.name for path in files if any(each.exists() and path.samefile(each) for each in inputs)}
+    ours = {path.name for path in files if earlier.wrote(path)} - given
+    for name in sorted({path.name for path in files}.intersection(names) - ours):
+        if name in given and name not in earlier.files and not edited:
+            raise InputError(f"The input '{name}' has the name of a result in the output folder. Choose another folder.")
+        if not overwrite:
             raise InputError(
-                f"The output folder already holds '{taken[0]}'. Replace it with --overwrite, or choose another folder."
+                f"The output folder already holds '{name}'. Choose another folder, or add --overwrite to have it renamed."
             )
-        (stage.folder / _RECORD).write_text(json.dumps({"format_version": 1, "files": names}), "utf-8")
-        return [path for path in stage.commit(remove=earlier, last=RESULTS) if path.name != _RECORD]
+        with suppress(InputError):
+            if name == LABELS and np.array_equal(read_labels(folder / name, analysis.study), analysis.segmentation.labels):
+                ours.add(name)  # they are written back
+    return ours
 
 
 def _images(analysis: Analysis) -> dict[str, np.ndarray]:
@@ -72,11 +106,3 @@ def _images(analysis: Analysis) -> dict[str, np.ndarray]:
     if segmentation.scar_probability is not None:
         images["scar_probability"] = np.asarray(segmentation.scar_probability, np.float32)
     return images
-
-
-def _recorded(folder: Path) -> set[str]:
-    try:
-        names = json.loads((folder / _RECORD).read_bytes())["files"]
-        return {path.name for path in folder.iterdir()} & set(names)
-    except (FileNotFoundError, ValueError, KeyError, TypeError):
-        return set()

@@ -1,15 +1,20 @@
 """Write files beside their destination, then move them into place together."""
 
+import os
 import shutil
-import tempfile
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+import sys
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from types import MappingProxyType
 
 from cardiacmr.errors import InputError
 
 PREFIX = ".cardiacmr-unfinished-"
+LOCK = ".cardiacmr-lock"
+_CLEARED = "cleared"
+"""Marks a stage whose commit has moved all earlier files out of the way."""
 
 
 @dataclass(frozen=True)
@@ -22,8 +27,10 @@ class Stage:
     def names(self) -> list[str]:
         return sorted(path.name for path in self.folder.iterdir())
 
-    def commit(self, *, remove: Collection[str] = (), last: str = "") -> list[Path]:
-        """Move the new files in and the `remove` ones out; an error or interrupt undoes every move.
+    def commit(
+        self, *, remove: Collection[str] = (), rename: Mapping[str, str] = MappingProxyType({}), last: str = ""
+    ) -> list[Path]:
+        """Rename the files of `rename`, move the `remove` ones out and the new ones in. An error or interrupt undoes all.
 
         The file called `last` is absent meanwhile, so where it is present the other files belong to it.
         """
@@ -31,16 +38,22 @@ class Stage:
         for name in names:
             if (self.destination / name).is_dir():
                 raise InputError(f"A folder called '{name}' is in the way of the results. Move it, or choose another place.")
-        aside = Path(tempfile.mkdtemp(dir=self.folder.parent))
+        aside = self.folder.with_name("old")
+        aside.mkdir()
         earlier = [name for name in dict.fromkeys([*reversed(names), *remove]) if (self.destination / name).is_file()]
         earlier.sort(key=lambda name: name.startswith("."))
-        moves = [(self.destination / name, aside / name) for name in earlier]
-        moves += [(self.folder / name, self.destination / name) for name in names]
+        outward = [
+            (self.destination / name, self.destination / rename[name] if name in rename else aside / name) for name in earlier
+        ]
+        inward = [(self.folder / name, self.destination / name) for name in names]
         try:
-            for source, target in moves:
+            for source, target in outward:
+                source.replace(target)
+            aside.with_name(_CLEARED).touch()
+            for source, target in inward:
                 source.replace(target)
         except BaseException:
-            for source, target in reversed(moves):
+            for source, target in reversed(outward + inward):
                 if target.exists() and not source.exists():
                     target.replace(source)
             raise
@@ -50,14 +63,68 @@ class Stage:
 @contextmanager
 def staged(destination: Path) -> Iterator[Stage]:
     """A stage that is cleared away afterwards. A failure to write, such as a full disk, becomes an `InputError`."""
-    try:
-        destination.mkdir(parents=True, exist_ok=True)
-        scratch = Path(tempfile.mkdtemp(prefix=PREFIX, dir=destination))
+    # Not `mkdtemp`: on Windows, files moved out of its folder stay closed to everyone but their owner.
+    scratch = destination / f"{PREFIX}{os.urandom(6).hex()}"
+    with _explained():
         try:
-            (scratch / "new").mkdir()
+            (scratch / "new").mkdir(parents=True)
             yield Stage(scratch / "new", destination)
         finally:
             shutil.rmtree(scratch, ignore_errors=True)
+
+
+@contextmanager
+def claimed(folder: Path) -> Iterator[None]:
+    """The folder for this run alone, cleared of what killed runs left. The system frees the claim of a process that dies."""
+    with _explained():
+        folder.mkdir(parents=True, exist_ok=True)
+        descriptor = _lock(folder / LOCK)
+    if descriptor is None:
+        raise InputError("Another run is writing into the output folder. Wait until it has ended, or choose another folder.")
+    try:
+        with _explained():
+            for scratch in folder.glob(f"{PREFIX}*"):
+                _settle(scratch)
+        yield
+    finally:
+        with suppress(OSError):  # Windows deletes it on closing
+            (folder / LOCK).unlink()
+        os.close(descriptor)
+
+
+def _lock(path: Path) -> int | None:
+    if sys.platform == "win32":
+        try:
+            return os.open(path, os.O_RDWR | os.O_CREAT | os.O_EXCL | os.O_TEMPORARY)
+        except FileExistsError:
+            return None
+    import fcntl
+
+    descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        ours = os.path.samestat(os.fstat(descriptor), path.stat())  # its last holder may have deleted it meanwhile
+    except (BlockingIOError, FileNotFoundError):
+        ours = False
+    except OSError:  # some cluster file systems have no locks
+        ours = True
+    if not ours:
+        os.close(descriptor)
+    return descriptor if ours else None
+
+
+def _settle(scratch: Path) -> None:
+    """Finish or undo a commit that was killed half way: the stage may hold the only copy of corrected contours."""
+    for path in scratch.glob("new/*" if (scratch / _CLEARED).exists() else "old/*"):
+        if not (scratch.parent / path.name).exists():
+            path.replace(scratch.parent / path.name)
+    shutil.rmtree(scratch, ignore_errors=True)
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise InputError(
             f"The results could not be written ({error.strerror or error}), and earlier ones are unchanged. "

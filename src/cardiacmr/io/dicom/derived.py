@@ -1,13 +1,17 @@
-"""What DICOM SEG and SR share: the patient, the study and the equipment."""
+"""What DICOM SEG and SR share: the patient, the study, the equipment and de-identification."""
 
-from contextlib import suppress
+import warnings
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
-from pydicom import Dataset, uid
+from pydicom import Dataset, config, uid
 from pydicom.valuerep import DA, TM
 
 from cardiacmr.errors import InputError
 from cardiacmr.io.dicom.headers import Frame
+from cardiacmr.study import Study
 from cardiacmr.version import __version__
 
 EQUIPMENT: dict[str, Any] = {
@@ -16,10 +20,44 @@ EQUIPMENT: dict[str, Any] = {
     "software_versions": __version__,
     "device_serial_number": "0",
 }
-UTF_8 = "ISO_IR 192"
+_UTF_8 = "ISO_IR 192"
 """Set on the finished object: the highdicom that Slicer bundles takes no character set."""
 _IDENTIFIERS = ("StudyInstanceUID", "SeriesInstanceUID", "SOPInstanceUID")
 _COPIED = ("PatientName", "PatientID", "IssuerOfPatientID", "AccessionNumber", "StudyID", "StudyDescription")
+_DATES = {"PatientBirthDate": DA, "StudyDate": DA, "StudyTime": TM}
+Save = Callable[[Dataset, str], None]
+"""Writes an object under a file name."""
+
+
+@contextmanager
+def dicom_writer(study: Study, folder: Path, *, anonymous: bool) -> Iterator[Save]:
+    """For the objects of one export. Anonymous ones share a new patient ID and new UIDs, which are random."""
+    keywords = (*_IDENTIFIERS, "FrameOfReferenceUID")
+    originals = {frame.text(keyword) for run in study.source.slices for frame in run for keyword in keywords}
+    new_uids, patient_id = {original: uid.generate_uid(None) for original in originals if original}, uid.generate_uid(None)[-12:]
+
+    def save(dataset: Dataset, name: str) -> None:
+        if anonymous:
+            _deidentify(dataset, new_uids, patient_id)
+        dataset.SpecificCharacterSet = _UTF_8
+        dataset.save_as(folder / name)
+
+    # Scanners' UIDs and names often break the standard, and the libraries would log or quote them at every copy.
+    with config.disable_value_validation(), warnings.catch_warnings(action="ignore"):
+        yield save
+
+
+def _deidentify(dataset: Dataset, new_uids: Mapping[str, str], patient_id: str) -> None:
+    """Of the images' headers an object holds only UIDs, geometry and what `evidence_of` copies."""
+    for keyword in (*_COPIED, *_DATES, "PatientSex"):
+        setattr(dataset, keyword, "")
+    del dataset.IssuerOfPatientID, dataset.StudyDescription
+    dataset.PatientName, dataset.PatientID = "Anonymous", patient_id
+    dataset.PatientIdentityRemoved = "YES"
+    dataset.DeidentificationMethod = "CardiacMR: names, IDs and dates removed, UIDs replaced"
+    for element in dataset.iterall():
+        if element.VR == "UI" and element.value in new_uids:
+            element.value = new_uids[element.value]
 
 
 def evidence_of(frame: Frame) -> Dataset:
@@ -34,10 +72,10 @@ def evidence_of(frame: Frame) -> Dataset:
     image = Dataset()
     for keyword in (*_IDENTIFIERS, *_COPIED):
         setattr(image, keyword, frame.text(keyword))
-    image.SpecificCharacterSet, image.Modality = UTF_8, "MR"
+    image.SpecificCharacterSet, image.Modality = _UTF_8, "MR"
     image.SOPClassUID = frame.text("SOPClassUID") or uid.MRImageStorage
     image.PatientSex = frame.text("PatientSex") if frame.text("PatientSex") in {"M", "F", "O"} else ""
-    for keyword, kind in (("PatientBirthDate", DA), ("StudyDate", DA), ("StudyTime", TM)):
+    for keyword, kind in _DATES.items():
         setattr(image, keyword, "")
         with suppress(ValueError):
             setattr(image, keyword, str(kind(frame.text(keyword)) or ""))

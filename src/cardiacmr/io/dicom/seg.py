@@ -1,16 +1,14 @@
 """Labels as DICOM Segmentation objects, one for each phase."""
 
-import warnings
 from collections import defaultdict
 from collections.abc import Sequence
-from pathlib import Path
 
 import highdicom
 import numpy as np
 from pydicom import Dataset, uid
 from pydicom.valuerep import format_number_as_ds
 
-from cardiacmr.io.dicom.derived import EQUIPMENT, UTF_8, evidence_of, series_number
+from cardiacmr.io.dicom.derived import EQUIPMENT, Save, evidence_of, series_number
 from cardiacmr.io.dicom.grid import lies_on
 from cardiacmr.io.dicom.headers import Frame
 from cardiacmr.io.dicom.study import slice_plane
@@ -21,33 +19,31 @@ from cardiacmr.version import __version__
 _FIRST_SERIES = 10_000
 
 
-def write_seg(analysis: Analysis, folder: Path) -> None:
+def write_seg(analysis: Analysis, save: Save) -> None:
     """Binary segments on the study's grid. A phase without labels gets no file."""
     study, labels = analysis.study, analysis.segmentation.labels
     present = [label for label in Label if (labels == label.value).any()]
     numbers = np.zeros(max(Label) + 1, np.uint8)  # DICOM numbers segments from 1 without gaps
     numbers[present] = range(1, len(present) + 1)
-    with warnings.catch_warnings(action="ignore"):  # the libraries quote invalid UIDs and names
-        descriptions = [_description(SEGMENTS[label], int(numbers[label]), analysis) for label in present]
-        images = _stand_ins(study)
-        for phase in np.flatnonzero(labels.any(axis=(1, 2, 3))).tolist():
-            frames = [run[phase] for run in study.source.slices]
-            segmentation = highdicom.seg.Segmentation(
-                source_images=images,
-                pixel_array=numbers[labels[phase]],
-                segmentation_type="BINARY",
-                segment_descriptions=descriptions,
-                series_instance_uid=highdicom.UID(),
-                series_number=series_number(frames[0], _FIRST_SERIES + phase),
-                sop_instance_uid=highdicom.UID(),
-                instance_number=1,
-                series_description="CardiacMR segmentation" + (f", phase {phase + 1}" if len(labels) > 1 else ""),
-                content_description="Research software, not a medical device",
-                **EQUIPMENT,
-            )
-            _refer(segmentation, images, frames, study)
-            segmentation.SpecificCharacterSet = UTF_8
-            segmentation.save_as(folder / (f"seg_phase{phase:02d}.dcm" if len(labels) > 1 else "seg.dcm"))
+    descriptions = [_description(SEGMENTS[label], int(numbers[label]), analysis) for label in present]
+    images = _stand_ins(study)
+    for phase in np.flatnonzero(labels.any(axis=(1, 2, 3))).tolist():
+        frames = [run[phase] for run in study.source.slices]
+        segmentation = highdicom.seg.Segmentation(
+            source_images=images,
+            pixel_array=numbers[labels[phase]],
+            segmentation_type="BINARY",
+            segment_descriptions=descriptions,
+            series_instance_uid=highdicom.UID(),
+            series_number=series_number(frames[0], _FIRST_SERIES + phase),
+            sop_instance_uid=highdicom.UID(),
+            instance_number=1,
+            series_description="CardiacMR segmentation" + (f", phase {phase + 1}" if len(labels) > 1 else ""),
+            content_description="Research software, not a medical device",
+            **EQUIPMENT,
+        )
+        _refer(segmentation, images, frames, study)
+        save(segmentation, f"seg_phase{phase:02d}.dcm" if len(labels) > 1 else "seg.dcm")
 
 
 def _description(segment: Segment, number: int, analysis: Analysis) -> highdicom.seg.SegmentDescription:

@@ -1,13 +1,10 @@
 """Measurements as a DICOM Structured Report of template 1500."""
 
-import warnings
-from pathlib import Path
-
 import highdicom
 from highdicom import sr
 from pydicom.sr.codedict import codes
 
-from cardiacmr.io.dicom.derived import EQUIPMENT, UTF_8, evidence_of, series_number
+from cardiacmr.io.dicom.derived import EQUIPMENT, Save, evidence_of, series_number
 from cardiacmr.io.terminology import LEFT_VENTRICLE, PRIVATE_SCHEME, RIGHT_VENTRICLE, Code
 from cardiacmr.measure.table import SEGMENT_LABELS, Row, rows_of, segment_columns
 from cardiacmr.study import Analysis, Results
@@ -32,29 +29,27 @@ _SITES = {"Right ventricle": RIGHT_VENTRICLE, "Patient": None}
 _UCUM = {"of 16": "1"}
 
 
-def write_sr(analysis: Analysis, folder: Path) -> None:
+def write_sr(analysis: Analysis, save: Save) -> None:
     """A group for each table of the report, with the warnings as comments in the first. It is marked unverified."""
     frames = {frame.text("SOPInstanceUID"): frame for run in analysis.study.source.slices for frame in run}
-    with warnings.catch_warnings(action="ignore"):  # the libraries quote invalid UIDs and names
-        observer = sr.DeviceObserverIdentifyingAttributes(uid=highdicom.UID(), name="CardiacMR")
-        report = sr.MeasurementReport(
-            observation_context=sr.ObservationContext(observer_device_context=sr.ObserverContext(codes.DCM.Device, observer)),
-            procedure_reported=codes.SCT.CardiacMRI,
-            imaging_measurements=_groups(analysis.results),
-        )
-        document = sr.ComprehensiveSR(
-            evidence=[evidence_of(frame) for frame in frames.values()],
-            content=report,
-            series_instance_uid=highdicom.UID(),
-            series_number=series_number(next(iter(frames.values())), _SERIES),
-            sop_instance_uid=highdicom.UID(),
-            instance_number=1,
-            series_description="CardiacMR measurements",
-            is_complete=True,
-            **EQUIPMENT,
-        )
-        document.SpecificCharacterSet = UTF_8
-        document.save_as(folder / "sr.dcm")
+    observer = sr.DeviceObserverIdentifyingAttributes(uid=highdicom.UID(), name="CardiacMR")
+    report = sr.MeasurementReport(
+        observation_context=sr.ObservationContext(observer_device_context=sr.ObserverContext(codes.DCM.Device, observer)),
+        procedure_reported=codes.SCT.CardiacMRI,
+        imaging_measurements=_groups(analysis.results),
+    )
+    document = sr.ComprehensiveSR(
+        evidence=[evidence_of(frame) for frame in frames.values()],
+        content=report,
+        series_instance_uid=highdicom.UID(),
+        series_number=series_number(next(iter(frames.values())), _SERIES),
+        sop_instance_uid=highdicom.UID(),
+        instance_number=1,
+        series_description="CardiacMR measurements",
+        is_complete=True,
+        **EQUIPMENT,
+    )
+    save(document, "sr.dcm")
 
 
 def _groups(results: Results) -> list[sr.MeasurementsAndQualitativeEvaluations]:

@@ -1,0 +1,31 @@
+"""Taking a patient's identity out of an analysis, and out of messages."""
+
+import re
+from collections.abc import Iterable
+from copy import deepcopy
+from dataclasses import replace
+
+from cardiacmr.study import Analysis
+
+_QUOTED = re.compile(r"""(?<!\w)['"](?!cardiacmr ).*['"](?!\w)""")
+
+
+def anonymised(analysis: Analysis) -> Analysis:
+    """Without the patient's name, ID and study date, and with warnings that quote no header or file name."""
+    patient, results = analysis.study.patient, deepcopy(analysis.results)
+    for warning in results["warnings"]:
+        warning["text"] = without_names(warning["text"], [patient.name, patient.id])
+    study = replace(analysis.study, patient=replace(patient, name="", id="", study_date=""))
+    return replace(analysis, study=study, results=results)
+
+
+def without_names(message: str, names: Iterable[str] = ()) -> str:
+    """Our messages put what comes from files in quotes, and listings after the first line. Both go, and so do `names`.
+
+    All from the first quote to the last goes, since a name may hold quotes itself. A name that could be one of the
+    message's own numbers or words, such as the ID 1, stays outside quotes.
+    """
+    message = _QUOTED.sub("'...'", message.partition("\n")[0])
+    for name in sorted({name for name in names if len(name) > 4}, key=len, reverse=True):
+        message = re.sub(rf"(?<![^\W_]){re.escape(name)}(?![^\W_])", "...", message)
+    return message
