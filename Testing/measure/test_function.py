@@ -192,7 +192,7 @@ def test_results_are_plain_json_with_everyones_warnings_and_no_identity():
     assert "Doe" not in text
     assert "77421x" not in text
     assert (results["format_version"], results["method"], results["parameters"], results["edited"]) == (
-        1,
+        2,
         "dp",
         {"level": 0.5},
         True,

@@ -12,19 +12,20 @@ if TYPE_CHECKING:
     from cardiacmr.measure import measure_cine, measure_scar
     from cardiacmr.options import CineOptions, ScarOptions
     from cardiacmr.report import render_report
+    from cardiacmr.results import CineResults, ScarResults, read_results
     from cardiacmr.study import Analysis, Geometry, Label, Notice, Segmentation, Study
 
 __all__ = [
-    "Analysis", "CancelledError", "CineOptions", "Geometry", "InputError", "Label", "Notice", "ScarOptions", "Segmentation",
-    "Study", "__version__", "analyse_cine", "analyse_scar", "measure_cine", "measure_scar", "read_labels", "read_study",
-    "render_report", "write_analysis",
+    "Analysis", "CancelledError", "CineOptions", "CineResults", "Geometry", "InputError", "Label", "Notice", "ScarOptions",
+    "ScarResults", "Segmentation", "Study", "__version__", "analyse_cine", "analyse_scar", "measure_cine", "measure_scar",
+    "read_labels", "read_results", "read_study", "render_report", "write_analysis",
 ]  # fmt: skip
 
 
 def __getattr__(name: str) -> Any:
     """Import on first use: the command line and Slicer set up threads and packages before numpy and the rest load."""
     if name in __all__:
-        for module in ("errors", "study", "options", "measure", "analysis", "io", "report"):
+        for module in ("errors", "study", "options", "results", "measure", "analysis", "io", "report"):
             if found := getattr(import_module(f"cardiacmr.{module}"), name, None):
                 return found
     raise AttributeError(f"module 'cardiacmr' has no attribute {name!r}")

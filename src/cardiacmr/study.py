@@ -7,16 +7,19 @@ Every index counts from 0.
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
+
+if TYPE_CHECKING:
+    from cardiacmr.results import Results
+else:
+    Results = dict
 
 Task = Literal["cine", "scar"]
 Level = Literal["check", "note"]
 """Of a warning. `check`: a number may be wrong. `note`: what was chosen or cannot be measured."""
 Voxel = tuple[float, float, float]
-Results = dict[str, Any]
-"""The content of `results.json`: plain JSON values under flat keys that end in their unit."""
 Progress = Callable[[float, str], None]
 """Called with the share of the work done and the step's name. It may raise `CancelledError`."""
 
@@ -134,6 +137,8 @@ class Segmentation:
     Attributes:
         labels: uint8, 0 or a `Label`. Papillary muscles are labelled as cavity.
         parameters: the settings in force and the values that the method chose, such as a threshold, as JSON values.
+        core: the mask of what lies above the grey zone's range. The two are disjoint.
+        remote: the mask of the healthy muscle that set the grey levels.
     """
 
     labels: np.ndarray
@@ -143,6 +148,8 @@ class Segmentation:
     grey_zone: np.ndarray | None = None
     scar_probability: np.ndarray | None = None
     edited: bool = False
+    core: np.ndarray | None = None
+    remote: np.ndarray | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -152,4 +159,4 @@ class Analysis:
     task: Task
     study: Study
     segmentation: Segmentation
-    results: Results
+    results: "Results"

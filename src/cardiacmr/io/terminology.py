@@ -1,21 +1,9 @@
 """The names, colours and codes of the segments, for Slicer, the report and every export."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
+from cardiacmr.results.quantity import PRIVATE_SCHEME, Code
 from cardiacmr.study import Label
-
-
-class Code(NamedTuple):
-    """A coded concept, in the order that pydicom and highdicom take."""
-
-    value: str
-    scheme: str
-    meaning: str
-
-    def __str__(self) -> str:
-        return f"{self.scheme}^{self.value}^{self.meaning}"
-
 
 STRUCTURE = Code("123037004", "SCT", "Anatomical Structure")
 TISSUE = Code("85756007", "SCT", "Tissue")
@@ -23,7 +11,6 @@ LEFT_VENTRICLE = Code("87878005", "SCT", "Left ventricle")
 RIGHT_VENTRICLE = Code("53085002", "SCT", "Right ventricle")
 MYOCARDIUM = Code("49848007", "SCT", "Left ventricle myocardium")
 SCAR = Code("12402003", "SCT", "Scar tissue")
-PRIVATE_SCHEME = "99CARDIACMR"
 MVO = Code("MVO", PRIVATE_SCHEME, "Microvascular obstruction")
 
 

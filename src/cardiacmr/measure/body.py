@@ -1,7 +1,9 @@
-"""Body surface area, and the values indexed to it."""
+"""Body size and surface area."""
 
 from cardiacmr.options import Options
-from cardiacmr.study import Notice, Patient, Results
+from cardiacmr.results.common import BodySize
+from cardiacmr.results.warnings import measuring as warn
+from cardiacmr.study import Notice, Patient
 
 _HEIGHT_CM = (35, 250)
 _WEIGHT_KG = (1, 400)
@@ -19,22 +21,15 @@ def body_fault(height_cm: float | None, weight_kg: float | None) -> str | None:
     return None
 
 
-def body_size(patient: Patient, options: Options) -> tuple[Results, list[Notice]]:
+def body_size(patient: Patient, options: Options) -> tuple[BodySize, list[Notice]]:
     """Height, weight and Mosteller's area. What the user gave comes before the header, and nothing is guessed."""
     height = options.height_cm or patient.height_cm or None
     weight = options.weight_kg or patient.weight_kg or None
-    remedy = "so no value is indexed to body surface area. Give both height and weight."
     notices = []
     if fault := body_fault(height, weight):
-        notices.append(Notice("body_size_unknown", f"{fault} The header's value is not used, {remedy}"))
+        notices.append(warn.BODY_SIZE_IMPLAUSIBLE(fault=fault))
         height, weight = options.height_cm, options.weight_kg
     elif (options.height_cm or options.weight_kg) and not (height and weight):
-        notices.append(Notice("body_size_unknown", f"The {'weight' if height else 'height'} is unknown, {remedy}"))
+        notices.append(warn.BODY_SIZE_INCOMPLETE(missing="weight" if height else "height"))
     area = (height * weight / 3600) ** 0.5 if height and weight else None
     return {"height_cm": height, "weight_kg": weight, "bsa_m2": area}, notices
-
-
-def indexed(values: Results, keys: tuple[str, ...]) -> Results:
-    """Each of `keys` divided by the body surface area, under its name with `_per_m2`."""
-    area = values["bsa_m2"]
-    return {f"{key}_per_m2": values[key] / area if area and values[key] is not None else None for key in keys}

@@ -3,47 +3,48 @@
 import numpy as np
 
 from cardiacmr.measure.conventions import SEGMENT_NAMES, segment_sector
+from cardiacmr.measure.labelled import LabelledHeart
 from cardiacmr.measure.orientation import Anchor, apex_step, find_anchor
-from cardiacmr.measure.stack import Stack
-from cardiacmr.study import Notice, Results, Voxel, scar_of, wall_of
+from cardiacmr.results.common import Orientation
+from cardiacmr.study import Notice, Voxel, scar_of, wall_of
 
 CHORDS = 120
 _STEP_MM = 0.2
 _DEGREES = (np.arange(CHORDS) + 0.5) * 360 / CHORDS
 
 
-class Frame:
+class ChordLayout:
     """How the chords of one study are ordered: slices from base to apex, and angles from the anchor through the septum.
 
     Without an anchor the angles run anticlockwise from the top of the stored image.
     """
 
-    def __init__(self, stack: Stack, phase: int, insertions: tuple[Voxel, ...]) -> None:
-        self.step = apex_step(stack, phase)
-        found = find_anchor(stack, phase, self.step, insertions)
+    def __init__(self, heart: LabelledHeart, phase: int, insertions: tuple[Voxel, ...]) -> None:
+        self.step = apex_step(heart, phase)
+        found = find_anchor(heart, phase, self.step, insertions)
         self.anchor = found if isinstance(found, Anchor) else None
         self.notices = [found] if isinstance(found, Notice) else []
         start, turn = (self.anchor.angle, self.anchor.turn) if self.anchor else (-np.pi / 2, -1)
         self.angles = start + turn * np.radians(_DEGREES)
 
-    def results(self) -> Results:
+    def orientation(self) -> Orientation:
         anchor = self.anchor
         return {
-            "slice_order": {1: "base_to_apex", -1: "apex_to_base", None: None}[self.step],
-            "rv_insertion_source": anchor and anchor.source,
-            "rv_insertion_angle_deg": anchor and np.degrees(anchor.angle) % 360,
-            "septum_turn": anchor and anchor.turn,
+            "slice_order": None if self.step is None else "base_to_apex" if self.step > 0 else "apex_to_base",
+            "rv_insertion_source": anchor.source if anchor else None,
+            "rv_insertion_angle_deg": np.degrees(anchor.angle) % 360 if anchor else None,
+            "septum_turn": anchor.turn if anchor else None,
         }
 
 
 class Chords:
     """One phase's chords, as arrays (slice, chord) over the slices with a full ring."""
 
-    def __init__(self, stack: Stack, phase: int, frame: Frame) -> None:
-        self.slices = stack.ringed(phase)[:: frame.step or 1]
-        self.named = frame.anchor is not None and len(self.slices) >= 3
-        radii = stack.radii_mm(_STEP_MM)
-        rays = stack.rays(phase, self.slices, frame.angles, radii)
+    def __init__(self, heart: LabelledHeart, phase: int, layout: ChordLayout) -> None:
+        self.slices = heart.ringed(phase)[:: layout.step or 1]
+        self.named = layout.anchor is not None and len(self.slices) >= 3
+        radii = heart.radii_mm(_STEP_MM)
+        rays = heart.rays(phase, self.slices, layout.angles, radii)
         wall, scar = wall_of(rays), scar_of(rays)
         self.wall_mm, self.scar_mm = wall.sum(-1) * _STEP_MM, scar.sum(-1) * _STEP_MM
         self.wall_area, self.scar_area = wall @ radii, scar @ radii

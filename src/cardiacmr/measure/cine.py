@@ -4,67 +4,59 @@ import numpy as np
 
 from cardiacmr.errors import InputError
 from cardiacmr.measure import quality
-from cardiacmr.measure.body import body_size, indexed
+from cardiacmr.measure.body import body_size
 from cardiacmr.measure.checks import check_options
-from cardiacmr.measure.chords import Frame
+from cardiacmr.measure.chords import ChordLayout
 from cardiacmr.measure.conventions import DENSITY_G_PER_ML
-from cardiacmr.measure.function import extremes, is_whole_cycle, peak_rates, sampling_notices, ventricle
+from cardiacmr.measure.function import extremes, is_whole_cycle, lv_function, peak_rates, rv_function, sampling_notices, timing
+from cardiacmr.measure.labelled import LabelledHeart
 from cardiacmr.measure.papillary import papillary_of
-from cardiacmr.measure.results import assemble
-from cardiacmr.measure.stack import Stack
+from cardiacmr.measure.results import completed, provenance
 from cardiacmr.measure.wall import wall_motion
 from cardiacmr.options import CineOptions
-from cardiacmr.study import Results, Segmentation, Study
-
-_INDEXED = (
-    *(f"{side}_{key}" for side in ("lv", "rv") for key in ("edv_ml", "esv_ml", "sv_ml", "cardiac_output_l_per_min")),
-    "lv_mass_g",
-)
+from cardiacmr.results import CineResults
+from cardiacmr.study import Segmentation, Study
 
 
-def measure_cine(study: Study, segmentation: Segmentation, options: CineOptions) -> Results:
+def measure_cine(study: Study, segmentation: Segmentation, options: CineOptions) -> CineResults:
     """The content of `results.json`. Raises `InputError` for labels without an LV cavity and for options that do not fit."""
     check_options(study, options)
-    stack = Stack(study, segmentation.labels)
-    papillary_ml = stack.volumes_ml(papillary_of(study, stack)).sum(1)
+    heart = LabelledHeart(study, segmentation.labels)
+    papillary_ml = heart.volumes_ml(papillary_of(study, heart)).sum(1)
     as_mass_ml = papillary_ml * (options.papillary == "mass")
-    lv, rv = _curve(stack.cavity_ml) - as_mass_ml, _curve(stack.rv_ml)
+    lv, rv = _curve(heart.cavity_ml) - as_mass_ml, _curve(heart.rv_ml)
     ed, es = extremes(lv, options.ed_phase, options.es_phase)
     if ed is None or options.ed_phase not in (None, ed) or options.es_phase not in (None, es):
         raise InputError(
             "A phase chosen as end diastole or end systole has no LV cavity, or leaves no other. Choose another, or segment it."
-            if stack.cavity_ml.any()
+            if heart.cavity_ml.any()
             else "The labels hold no LV cavity (label 1), so there is nothing to measure. Segment the left ventricle first."
         )
     rv_ed, rv_es = extremes(rv, options.ed_phase, options.es_phase)
-    frame = Frame(stack, ed, options.rv_insertions)
-    has_wall = stack.has_epicardium(ed)
+    layout = ChordLayout(heart, ed, options.rv_insertions)
+    has_wall = heart.has_epicardium(ed)
     body, body_notices = body_size(study.patient, options)
-    values = {
-        "papillary": options.papillary,
-        "phases_chosen": options.ed_phase is not None or options.es_phase is not None,
-        "ed_phase": ed,
-        "es_phase": es,
-        "rv_ed_phase": rv_ed,
-        "rv_es_phase": rv_es,
-        "heart_rate_per_min": 60_000 / study.cycle_ms if study.cycle_ms else None,
-        **body,
-        "lv_mass_g": (stack.wall_ml[ed].sum() + as_mass_ml[ed]) * DENSITY_G_PER_ML if has_wall else None,
-        "papillary_mass_g": papillary_ml[ed] * DENSITY_G_PER_ML,
-        **peak_rates(study, lv),
-        **ventricle("lv", lv, ed, es, study.cycle_ms),
-        **ventricle("rv", rv, rv_ed, rv_es, study.cycle_ms),
-        "phase_times_ms": study.times_ms,
-    }
-    values |= indexed(values, _INDEXED) | frame.results() | wall_motion(stack, frame, ed, es)
     notices = [
-        *sampling_notices(study, lv, ed, es),
-        *quality.cine_flags(stack, frame.step, ed, es, whole_cycle=is_whole_cycle(study)),
-        *quality.implausible_values(values),
-        *(frame.notices if has_wall else ()),
+        *sampling_notices(study, lv, ed, es, by_reader=segmentation.edited),
+        *quality.cine_flags(heart, layout.step, ed, es, whole_cycle=is_whole_cycle(study)),
+        *(layout.notices if has_wall else ()),
         *body_notices,
     ]
-    return assemble("cine", study, segmentation, values, notices)
+    results: CineResults = {
+        "task": "cine",
+        **provenance(study, segmentation, notices),
+        **timing(study, options),
+        **body,
+        **layout.orientation(),
+        **lv_function(lv, ed, es, study.cycle_ms),
+        "lv_mass_g": (heart.wall_ml[ed].sum() + as_mass_ml[ed]) * DENSITY_G_PER_ML if has_wall else None,
+        "papillary": options.papillary,
+        "papillary_mass_g": papillary_ml[ed] * DENSITY_G_PER_ML,
+        **wall_motion(heart, layout, ed, es),
+        **peak_rates(study, lv),
+        **rv_function(rv, rv_ed, rv_es, study.cycle_ms),
+    }
+    return completed(results)
 
 
 def _curve(discs_ml: np.ndarray) -> np.ndarray:

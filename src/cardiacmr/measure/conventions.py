@@ -2,7 +2,8 @@
 
 import numpy as np
 
-FORMAT_VERSION = 1
+from cardiacmr.results import FORMAT_VERSION  # noqa: F401
+
 DENSITY_G_PER_ML = 1.05
 
 _SIX = ("anterior", "anteroseptal", "inferoseptal", "inferior", "inferolateral", "anterolateral")

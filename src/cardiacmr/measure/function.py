@@ -1,8 +1,13 @@
 """What a ventricle's volume curve says. A phase without labels has the volume NaN."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from cardiacmr.study import Notice, Results, Study
+from cardiacmr.options import CineOptions
+from cardiacmr.results.cine import LvFunction, PeakRates, RvFunction, Timing
+from cardiacmr.results.warnings import measuring as warn
+from cardiacmr.study import Notice, Study
 
 LEAST_PHASES = 10
 """With fewer, a series is no curve: it gives no rates, and can miss end systole."""
@@ -21,16 +26,53 @@ def extremes(volumes: np.ndarray, ed: int | None, es: int | None) -> tuple[int |
     return ed, es
 
 
-def ventricle(side: str, volumes: np.ndarray, ed: int | None, es: int | None, cycle_ms: float | None) -> Results:
+def timing(study: Study, options: CineOptions) -> Timing:
+    return {
+        "phase_times_ms": None if study.times_ms is None else list(study.times_ms),
+        "heart_rate_per_min": 60_000 / study.cycle_ms if study.cycle_ms else None,
+        "phases_chosen": options.ed_phase is not None or options.es_phase is not None,
+    }
+
+
+class _Beat(NamedTuple):
+    edv_ml: float
+    esv_ml: float
+    sv_ml: float
+    ef_percent: float
+    output_l_per_min: float | None
+
+
+def _beat(volumes: np.ndarray, ed: int | None, es: int | None, cycle_ms: float | None) -> _Beat:
     edv, esv = (np.nan if phase is None else volumes[phase] for phase in (ed, es))
     stroke = edv - esv if edv >= esv else np.nan
+    return _Beat(edv, esv, stroke, 100 * stroke / edv, stroke * 60 / cycle_ms if cycle_ms else None)
+
+
+def lv_function(volumes: np.ndarray, ed: int, es: int | None, cycle_ms: float | None) -> LvFunction:
+    beat = _beat(volumes, ed, es, cycle_ms)
     return {
-        f"{side}_edv_ml": edv,
-        f"{side}_esv_ml": esv,
-        f"{side}_sv_ml": stroke,
-        f"{side}_ef_percent": 100 * stroke / edv,
-        f"{side}_cardiac_output_l_per_min": stroke * 60 / cycle_ms if cycle_ms else None,
-        f"{side}_volumes_ml": volumes if np.isfinite(volumes).any() else None,
+        "ed_phase": ed,
+        "es_phase": es,
+        "lv_volumes_ml": volumes.tolist(),
+        "lv_edv_ml": beat.edv_ml,
+        "lv_esv_ml": beat.esv_ml,
+        "lv_sv_ml": beat.sv_ml,
+        "lv_ef_percent": beat.ef_percent,
+        "lv_cardiac_output_l_per_min": beat.output_l_per_min,
+    }
+
+
+def rv_function(volumes: np.ndarray, ed: int | None, es: int | None, cycle_ms: float | None) -> RvFunction:
+    beat = _beat(volumes, ed, es, cycle_ms)
+    return {
+        "rv_ed_phase": ed,
+        "rv_es_phase": es,
+        "rv_volumes_ml": volumes.tolist() if np.isfinite(volumes).any() else None,
+        "rv_edv_ml": beat.edv_ml,
+        "rv_esv_ml": beat.esv_ml,
+        "rv_sv_ml": beat.sv_ml,
+        "rv_ef_percent": beat.ef_percent,
+        "rv_cardiac_output_l_per_min": beat.output_l_per_min,
     }
 
 
@@ -42,7 +84,7 @@ def is_whole_cycle(study: Study) -> bool:
     return 0 < study.cycle_ms - span <= 2 * span / (len(study.times_ms) - 1)
 
 
-def peak_rates(study: Study, volumes: np.ndarray) -> Results:
+def peak_rates(study: Study, volumes: np.ndarray) -> PeakRates:
     """The steepest fall and rise, by central differences over about 70 ms or two phases, whichever is longer."""
     ejection = filling = None
     times = np.array(study.times_ms or ())
@@ -56,22 +98,22 @@ def peak_rates(study: Study, volumes: np.ndarray) -> Results:
     return {"lv_peak_ejection_rate_ml_per_s": ejection, "lv_peak_filling_rate_ml_per_s": filling}
 
 
-def sampling_notices(study: Study, volumes: np.ndarray, ed: int, es: int | None) -> list[Notice]:
-    """What limits the curve's meaning. Two phases are taken to be end diastole and end systole, and raise nothing."""
+def sampling_notices(study: Study, volumes: np.ndarray, ed: int, es: int | None, *, by_reader: bool) -> list[Notice]:
+    """What limits the curve's meaning. Two phases are taken to be end diastole and end systole, and raise nothing.
+
+    A reader may label only the phases that matter, whereas a method that leaves one out has failed in it.
+    """
     notices, missing = [], np.flatnonzero(np.isnan(volumes))
     if es is None:
-        text = "Only one phase is segmented. It is taken as end diastole, and there is no ejection fraction."
-        notices.append(Notice("single_phase", text, phase=ed))
+        notices.append(warn.SINGLE_PHASE(phase=ed))
     elif volumes[es] > volumes[ed]:
-        text = "The volume at the chosen end systole exceeds that at end diastole, so there is no ejection fraction."
-        notices.append(Notice("phases_reversed", text, phase=es))
-    if es is not None and missing.size:
-        text = "Some phases have no LV cavity. End diastole and end systole come from the others, and there are no rates."
-        notices.append(Notice("unlabelled_phases", text, phase=int(missing[0])))
+        notices.append(warn.PHASES_REVERSED(phase=es))
+    if missing.size and not by_reader:
+        notices.append(warn.LOST_PHASES(phase=missing[0]))
+    elif missing.size and es is not None:
+        notices.append(warn.UNLABELLED_PHASES(phase=missing[0]))
     if 2 < len(volumes) < LEAST_PHASES:
-        text = f"With only {len(volumes)} phases, end systole may fall between two of them and the ejection fraction read low."
-        notices.append(Notice("few_phases", text))
+        notices.append(warn.FEW_PHASES(count=len(volumes)))
     if len(volumes) > 2 and study.times_ms and study.cycle_ms and np.ptp(study.times_ms) < 0.6 * study.cycle_ms:
-        text = "The phases cover only part of the heartbeat, so they may miss end diastole, end systole or peak filling."
-        notices.append(Notice("partial_cycle", text))
+        notices.append(warn.PARTIAL_CYCLE())
     return notices

@@ -1,12 +1,13 @@
 """Which end of the stack is the apex, and where the anterior RV insertion lies."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from cardiacmr.errors import InputError
-from cardiacmr.measure.stack import Stack
+from cardiacmr.measure.labelled import LabelledHeart
+from cardiacmr.results.warnings import measuring as warn
 from cardiacmr.study import Label, Notice, Voxel, wall_of
 
 _USUAL_APEX_LPS = np.array([0.65, -0.55, -0.52])
@@ -24,23 +25,22 @@ class Anchor:
     Attributes:
         angle: its direction from the cavity's centre in radians, from the columns' direction towards the rows'.
         turn: +1 where the septum follows at larger angles, else -1.
-        source: "given" or "rv".
     """
 
     angle: float
     turn: int
-    source: str
+    source: Literal["given", "rv"]
 
 
-def apex_step(stack: Stack, phase: int) -> int | None:
+def apex_step(heart: LabelledHeart, phase: int) -> int | None:
     """+1 where the slices run from base to apex, -1 the other way, None where neither shape nor position tells.
 
     A clear taper decides; else the way that a heart lies in the patient; else a slight taper.
     """
-    along = stack.geometry.voxel_to_lps[:3, 2] @ _USUAL_APEX_LPS / stack.geometry.slice_mm
-    by_position = int(np.sign(along)) if stack.geometry.oriented and abs(along) > 0.5 else None
-    areas = 2 * stack.cavity_ml[phase] + stack.wall_ml[phase]
-    slices = stack.ringed(phase)
+    along = heart.geometry.voxel_to_lps[:3, 2] @ _USUAL_APEX_LPS / heart.geometry.slice_mm
+    by_position = int(np.sign(along)) if heart.geometry.oriented and abs(along) > 0.5 else None
+    areas = 2 * heart.cavity_ml[phase] + heart.wall_ml[phase]
+    slices = heart.ringed(phase)
     if len(slices) < 3:
         slices = np.flatnonzero(areas)
     if len(slices) >= 2:
@@ -51,42 +51,35 @@ def apex_step(stack: Stack, phase: int) -> int | None:
     return by_position
 
 
-def find_anchor(stack: Stack, phase: int, step: int | None, insertions: tuple[Voxel, ...]) -> Anchor | Notice:
+def find_anchor(heart: LabelledHeart, phase: int, step: int | None, insertions: tuple[Voxel, ...]) -> Anchor | Notice:
     """The anchor of the AHA segments, or the warning that says why there is none."""
-    if step is None or len(stack.ringed(phase)) < 3:
-        return Notice(
-            "segments_unknown",
-            "No AHA segment values: they need three or more slices with a closed ring of muscle, narrowing towards the apex.",
-        )
-    septum = _septum(stack, phase, step)
-    usual_turn = _usual_turn(stack, step) if stack.geometry.oriented else None
+    if step is None or len(heart.ringed(phase)) < 3:
+        return warn.TOO_FEW_RINGS()
+    septum = _septum(heart, phase, step)
+    usual_turn = _usual_turn(heart, step) if heart.geometry.oriented else None
     if insertions:
-        return _given_anchor(stack, phase, insertions, septum, usual_turn)
+        return _given_anchor(heart, phase, insertions, septum, usual_turn)
     if septum is None or usual_turn is None:
         cause = "the right ventricle is not segmented" if septum is None else "the image's orientation in the patient is unknown"
-        return _ask_for_insertions(cause)
+        return warn.NO_INSERTIONS(cause=cause)
     middle, before, after = septum
     anterior, inferior = (middle + before, middle + after)[::usual_turn]
-    if step * stack.geometry.voxel_to_lps[0, 2] < 0 and not _is_more_anterior(stack, anterior, inferior):
-        return _ask_for_insertions("the heart appears mirrored in the patient")
+    if step * heart.geometry.voxel_to_lps[0, 2] < 0 and not _is_more_anterior(heart, anterior, inferior):
+        return warn.NO_INSERTIONS(cause="the heart appears mirrored in the patient")
     return Anchor(anterior, usual_turn, "rv")
 
 
-def _ask_for_insertions(cause: str) -> Notice:
-    return Notice(
-        "segments_unknown",
-        f"No AHA segment values: {cause}. Give the anterior and then the inferior RV insertion point, "
-        "with --rv-insertion or as markups.",
-    )
-
-
 def _given_anchor(
-    stack: Stack, phase: int, insertions: tuple[Voxel, ...], septum: tuple[float, ...] | None, usual_turn: int | None
+    heart: LabelledHeart, phase: int, insertions: tuple[Voxel, ...], septum: tuple[float, ...] | None, usual_turn: int | None
 ) -> Anchor | Notice:
-    anterior, *others = (_direction(stack, phase, voxel) for voxel in insertions)
+    anterior, *others = (_direction(heart, phase, voxel) for voxel in insertions)
     onward = others[0] if others else septum[0] if septum else None
     if onward is None:
-        return Anchor(anterior, usual_turn, "given") if usual_turn else _ask_for_insertions("one point does not show the septum")
+        return (
+            Anchor(anterior, usual_turn, "given")
+            if usual_turn
+            else warn.NO_INSERTIONS(cause="one point does not show the septum")
+        )
     arc = _wrapped(onward - anterior)
     if others and not _SEPTUM_DEG[0] <= abs(np.degrees(arc)) <= _SEPTUM_DEG[1]:
         raise InputError(
@@ -94,18 +87,18 @@ def _given_anchor(
             "Put them where the right ventricle's wall meets the left ventricle's."
         )
     turn = 1 if arc > 0 else -1
-    if usual_turn == -turn and not _is_more_anterior(stack, anterior, onward):
+    if usual_turn == -turn and not _is_more_anterior(heart, anterior, onward):
         raise InputError(
             "By the patient's orientation, the first RV insertion point is the inferior one. Give the anterior one first."
         )
     return Anchor(anterior, turn, "given")
 
 
-def _direction(stack: Stack, phase: int, voxel: Voxel) -> float:
+def _direction(heart: LabelledHeart, phase: int, voxel: Voxel) -> float:
     """The angle of a point about the centre of the nearest ringed slice."""
-    slices = stack.ringed(phase)
-    centre = stack.centres[phase, slices[np.argmin(np.abs(slices - voxel[2]))]]
-    down, right = (np.subtract(voxel[1::-1], [span.start for span in stack.box]) - centre) * stack.geometry.pixel_mm
+    slices = heart.ringed(phase)
+    centre = heart.centres[phase, slices[np.argmin(np.abs(slices - voxel[2]))]]
+    down, right = (np.subtract(voxel[1::-1], [span.start for span in heart.box]) - centre) * heart.geometry.pixel_mm
     if not 5 <= np.hypot(down, right) <= 70:
         raise InputError(
             f"An RV insertion point lies {np.hypot(down, right):.0f} mm from the middle of the left ventricle. "
@@ -114,12 +107,12 @@ def _direction(stack: Stack, phase: int, voxel: Voxel) -> float:
     return float(np.arctan2(down, right))
 
 
-def _septum(stack: Stack, phase: int, step: int) -> tuple[float, float, float] | None:
+def _septum(heart: LabelledHeart, phase: int, step: int) -> tuple[float, float, float] | None:
     """The middle of the arc along which the RV touches the LV, and its ends' angles from there: medians over base and middle."""
-    slices = stack.ringed(phase)[::step]
+    slices = heart.ringed(phase)[::step]
     slices = slices[: round(2 * len(slices) / 3)]
-    angles, radii = np.arange(_RAYS) * (2 * np.pi / _RAYS), stack.radii_mm(0.75)
-    rays = stack.rays(phase, slices, angles, radii)
+    angles, radii = np.arange(_RAYS) * (2 * np.pi / _RAYS), heart.radii_mm(0.75)
+    rays = heart.rays(phase, slices, angles, radii)
     epicardium = (wall_of(rays) * radii).max(-1, keepdims=True)
     touching = ((rays == Label.RV.value) & (radii < epicardium + _RV_CONTACT_MM)).any(-1)
     touching = touching[touching.sum(-1) * 360 / _RAYS >= _SEPTUM_DEG[0]]
@@ -131,13 +124,13 @@ def _septum(stack: Stack, phase: int, step: int) -> tuple[float, float, float] |
     return middle, float(before), float(after)
 
 
-def _usual_turn(stack: Stack, step: int) -> int:
+def _usual_turn(heart: LabelledHeart, step: int) -> int:
     """Seen from the apex, anterior wall, septum and inferior wall follow each other anticlockwise."""
-    return step * int(np.sign(np.linalg.det(stack.geometry.voxel_to_lps[:3, :3])))
+    return step * int(np.sign(np.linalg.det(heart.geometry.voxel_to_lps[:3, :3])))
 
 
-def _is_more_anterior(stack: Stack, first: float, second: float) -> bool:
-    across, down = _USUAL_ANTERIOR_WALL_LPS @ stack.geometry.voxel_to_lps[:3, :2] / stack.geometry.pixel_mm[::-1]
+def _is_more_anterior(heart: LabelledHeart, first: float, second: float) -> bool:
+    across, down = _USUAL_ANTERIOR_WALL_LPS @ heart.geometry.voxel_to_lps[:3, :2] / heart.geometry.pixel_mm[::-1]
     return bool(across * (np.cos(first) - np.cos(second)) + down * (np.sin(first) - np.sin(second)) > 0)
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cardiacmr.measure.stack import Stack
+from cardiacmr.measure.labelled import LabelledHeart
 from cardiacmr.study import Label, Study
 
 _LEAST_CONTRAST = 3.0
@@ -11,17 +11,17 @@ _LEAST_CONTRAST = 3.0
 
 def papillary_mask(study: Study, labels: np.ndarray) -> np.ndarray:
     """A boolean array of the labels' shape, true only on cavity."""
-    stack, mask = Stack(study, labels), np.zeros(labels.shape, bool)
-    mask[(..., *stack.box)] = papillary_of(study, stack)
+    heart, mask = LabelledHeart(study, labels), np.zeros(labels.shape, bool)
+    mask[(..., *heart.box)] = papillary_of(study, heart)
     return mask
 
 
-def papillary_of(study: Study, stack: Stack) -> np.ndarray:
+def papillary_of(study: Study, heart: LabelledHeart) -> np.ndarray:
     """The same within the stack's box. Each slice is cut half way between its blood and its muscle, alike in all phases."""
-    found = np.zeros(stack.cavity.shape, bool)
-    for index in np.flatnonzero(stack.cavity_ml.any(0)):
-        pixels, cavity = study.pixels[(slice(None), index, *stack.box)], stack.cavity[:, index]
-        healthy = stack.labels[:, index] == Label.MYOCARDIUM.value
+    found = np.zeros(heart.cavity.shape, bool)
+    for index in np.flatnonzero(heart.cavity_ml.any(0)):
+        pixels, cavity = study.pixels[(slice(None), index, *heart.box)], heart.cavity[:, index]
+        healthy = heart.labels[:, index] == Label.MYOCARDIUM.value
         muscle = pixels[healthy if healthy.any() else _shell(cavity)].astype(np.float32)
         if not muscle.size:
             continue

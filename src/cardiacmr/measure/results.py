@@ -1,32 +1,44 @@
-"""Putting `results.json` together."""
+"""What every analysis' results share, and making them plain JSON."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import asdict
+from collections.abc import Iterable, Iterator, Mapping
 from math import isfinite
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from cardiacmr.measure.conventions import FORMAT_VERSION
-from cardiacmr.study import Notice, Results, Segmentation, Study, Task
+from cardiacmr.results import FORMAT_VERSION, CineResults, Results, ScarResults, StoredNotice, by_key, quantities, shown
+from cardiacmr.results.common import Provenance
+from cardiacmr.results.quantity import PER_BODY_AREA
+from cardiacmr.results.warnings.measuring import IMPLAUSIBLE_VALUE
+from cardiacmr.study import Notice, Segmentation, Study
 from cardiacmr.version import __version__
 
+TaskResults = TypeVar("TaskResults", CineResults, ScarResults)
 
-def assemble(task: Task, study: Study, segmentation: Segmentation, values: Results, notices: Iterable[Notice]) -> Results:
-    warnings = dict.fromkeys((*study.warnings, *segmentation.warnings, *notices))
-    return plain(
-        {
-            "format_version": FORMAT_VERSION,
-            "software_version": __version__,
-            "task": task,
-            "method": segmentation.method,
-            "parameters": segmentation.parameters,
-            "edited": segmentation.edited,
-            "warnings": [asdict(notice) for notice in warnings],
-            "slice_spacing_mm": study.geometry.slice_mm,
-            **values,
-        }
-    )
+
+def provenance(study: Study, segmentation: Segmentation, notices: Iterable[Notice]) -> Provenance:
+    return {
+        "format_version": FORMAT_VERSION,
+        "software_version": __version__,
+        "method": segmentation.method,
+        "parameters": dict(segmentation.parameters),
+        "edited": segmentation.edited,
+        "warnings": [*map(_stored, dict.fromkeys((*study.warnings, *segmentation.warnings, *notices)))],
+        "slice_spacing_mm": study.geometry.slice_mm,
+    }
+
+
+def completed(results: TaskResults) -> TaskResults:
+    """As plain JSON, with what follows from the declarations: indexed twins, and warnings of implausible values."""
+    results = plain(results)
+    results["warnings"] += map(_stored, _implausible_values(results))
+    values, area = by_key(results), results["bsa_m2"]
+    twins = {
+        key + PER_BODY_AREA: values[key] / area if area and values[key] is not None else None
+        for key, quantity in quantities(results["task"]).items()
+        if quantity.indexed
+    }
+    return cast(TaskResults, {**results, **twins})
 
 
 def plain(value: Any) -> Any:
@@ -40,3 +52,14 @@ def plain(value: Any) -> Any:
     if isinstance(value, Mapping):
         return {key: plain(item) for key, item in value.items()}
     return value
+
+
+def _stored(notice: Notice) -> StoredNotice:
+    return {"code": notice.code, "level": notice.level, "text": notice.text, "slice": notice.slice, "phase": notice.phase}
+
+
+def _implausible_values(results: Results) -> Iterator[Notice]:
+    for key, quantity in quantities(results["task"]).items():
+        value, limits = by_key(results)[key], quantity.plausible
+        if limits and value is not None and not limits[0] <= value <= limits[1]:
+            yield IMPLAUSIBLE_VALUE(name=quantity.name, value=shown(value, 0, quantity.unit))

@@ -1,72 +1,15 @@
-"""Results as the named rows that the report, CSV files, the terminal and Slicer all show."""
+"""Results as the named rows and columns that the report, CSV files, DICOM, the terminal and Slicer all show."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from cardiacmr.measure.conventions import SEGMENT_NAMES
-from cardiacmr.study import Results
+from cardiacmr.results import Code, Group, Quantity, Results, by_key, quantities, shown
+from cardiacmr.results.quantity import PER_BODY_AREA, PRIVATE_SCHEME
+from cardiacmr.results.tasks import declared_keys
+from cardiacmr.study import Task
 
-NOT_MEASURED = "n/a"
-
-
-def _ventricle(side: str) -> list[tuple[str, str, str, int]]:
-    return [
-        (f"{side.lower()}_edv_ml", f"{side} end-diastolic volume", "mL", 0),
-        (f"{side.lower()}_esv_ml", f"{side} end-systolic volume", "mL", 0),
-        (f"{side.lower()}_sv_ml", f"{side} stroke volume", "mL", 0),
-        (f"{side.lower()}_ef_percent", f"{side} ejection fraction", "%", 0),
-        (f"{side.lower()}_cardiac_output_l_per_min", f"{side} cardiac output", "L/min", 1),
-    ]
-
-
-_BODY = [("height_cm", "Height", "cm", 0), ("weight_kg", "Weight", "kg", 0), ("bsa_m2", "Body surface area", "m²", 2)]
-_ROWS = {
-    "cine": {
-        "Left ventricle": [
-            *_ventricle("LV"),
-            ("lv_mass_g", "LV mass", "g", 0),
-            ("papillary_mass_g", "Papillary muscle and trabeculae", "g", 0),
-            ("wall_thickness_max_mm", "Thickest basal or mid wall", "mm", 1),
-            ("lv_peak_ejection_rate_ml_per_s", "Peak ejection rate", "mL/s", 0),
-            ("lv_peak_filling_rate_ml_per_s", "Peak filling rate", "mL/s", 0),
-        ],
-        "Right ventricle": _ventricle("RV"),
-        "Patient": [("heart_rate_per_min", "Heart rate", "/min", 0), *_BODY],
-    },
-    "scar": {
-        "Scar": [
-            ("scar_mass_g", "Scar mass", "g", 1),
-            ("scar_percent", "Scar share of myocardium", "%", 1),
-            ("mvo_mass_g", "MVO mass", "g", 1),
-            ("mvo_percent", "MVO share of myocardium", "%", 1),
-            ("grey_zone_mass_g", "Grey-zone mass", "g", 1),
-            ("grey_zone_percent", "Grey-zone share of myocardium", "%", 1),
-            ("transmurality_mean_percent", "Mean transmurality of the scar", "%", 0),
-            ("segments_over_half_count", "Segments over 50% transmural", "of 16", 0),
-        ],
-        "Left ventricle": [("lv_mass_g", "LV mass", "g", 0), ("lv_cavity_ml", "LV cavity volume", "mL", 0)],
-        "Patient": _BODY,
-    },
-}
-_SEGMENT_COLUMNS = {
-    "cine": [
-        ("segment_thickness_ed_mm", "Wall at ED", "mm", 1),
-        ("segment_thickness_es_mm", "Wall at ES", "mm", 1),
-        ("segment_thickening_percent", "Thickening", "%", 0),
-    ],
-    "scar": [("segment_scar_percent", "Scar", "%", 1), ("segment_transmurality_percent", "Transmurality", "%", 1)],
-}
-_SLICE_COLUMNS = [
-    ("slice_lv_mass_g", "Myocardium", "g", 1),
-    ("slice_scar_mass_g", "Scar", "g", 1),
-    ("slice_scar_percent", "Scar", "%", 1),
-    ("slice_mvo_mass_g", "MVO", "g", 1),
-    ("slice_grey_zone_mass_g", "Grey zone", "g", 1),
-]
-
-
-def shown(value: float | None, decimals: int) -> str:
-    """A number at the precision that it deserves."""
-    return NOT_MEASURED if value is None else f"{value:z.{decimals}f}"
+SEGMENT_LABELS = tuple(f"{number} {name}" for number, name in enumerate(SEGMENT_NAMES, start=1))
 
 
 @dataclass(frozen=True)
@@ -74,21 +17,47 @@ class Row:
     """One measurement. `value` is None where it cannot be measured, and `indexed` where there is no value per body area."""
 
     key: str
-    name: str
+    quantity: Quantity
+    group: Group
     value: float | None
-    unit: str
     indexed: float | None
-    indexed_unit: str
-    group: str
-    decimals: int
+
+    @property
+    def name(self) -> str:
+        return self.quantity.name
+
+    @property
+    def unit(self) -> str:
+        return self.quantity.unit
+
+    @property
+    def decimals(self) -> int:
+        return self.quantity.digits
 
     @property
     def text(self) -> str:
         return shown(self.value, self.decimals)
 
     @property
+    def text_with_unit(self) -> str:
+        return shown(self.value, self.decimals, self.unit)
+
+    @property
+    def code(self) -> Code:
+        """Where no standard code is known, a private one whose value is the key."""
+        return self.quantity.code or Code(self.key, PRIVATE_SCHEME, self.name)
+
+    @property
     def indexed_text(self) -> str:
         return "" if self.indexed is None else shown(self.indexed, self.decimals)
+
+    @property
+    def indexed_unit(self) -> str:
+        return f"{self.unit}/m²" if self.quantity.indexed else ""
+
+    @property
+    def indexed_code(self) -> Code:
+        return Code(self.key + PER_BODY_AREA, PRIVATE_SCHEME, f"{self.name} / BSA")
 
 
 @dataclass(frozen=True)
@@ -105,29 +74,55 @@ class Column:
     def texts(self) -> list[str]:
         return [shown(value, self.decimals) for value in self.values]
 
+    @property
+    def code(self) -> Code:
+        return Code(self.key, PRIVATE_SCHEME, self.name)
+
 
 def rows_of(results: Results) -> list[Row]:
     """Every single-number measurement of the task, in reading order, whether measured or not."""
+    values, declared = by_key(results), quantities(results["task"])
     return [
-        Row(key, name, results[key], unit, results.get(per_m2), f"{unit}/m²" if per_m2 in results else "", group, decimals)
-        for group, rows in _ROWS[results["task"]].items()
-        for key, name, unit, decimals in rows
-        for per_m2 in [f"{key}_per_m2"]
+        Row(key, quantity, group, values[key], values.get(key + PER_BODY_AREA))
+        for group in Group
+        for key, quantity in declared.items()
+        if quantity.group is group and not quantity.per
     ]
+
+
+def headlines(task: Task) -> dict[str, Quantity]:
+    """The few measurements that head a report or a cohort's page, the chief one first."""
+    chosen = {key: quantity for key, quantity in quantities(task).items() if quantity.headline}
+    return dict(sorted(chosen.items(), key=lambda item: item[1].headline or 0))
 
 
 def segment_columns(results: Results) -> list[Column]:
     """The per-segment values that were measured, each in the order of `SEGMENT_LABELS`."""
-    return _columns(results, _SEGMENT_COLUMNS[results["task"]])
+    return _columns(results, "segment")
 
 
 def slice_columns(results: Results) -> list[Column]:
-    """The per-slice values of a scar analysis, in the order of the stack."""
-    return _columns(results, _SLICE_COLUMNS)
+    """The per-slice values that were measured, in the order of the stack."""
+    return _columns(results, "slice")
 
 
-SEGMENT_LABELS = tuple(f"{number} {name}" for number, name in enumerate(SEGMENT_NAMES, start=1))
+def flattened(results: Results) -> dict[str, Any]:
+    """A cohort's row: every key that holds one value, then each segment's under a key such as `segment_7_scar_percent`."""
+    values, declared = by_key(results), quantities(results["task"])
+    cells: dict[str, Any] = {}
+    for key, each in declared_keys(results["task"]).items():
+        if each.is_scalar:
+            cells |= {name: values[name] for name in (key, key + PER_BODY_AREA) if name in values}
+    for key, quantity in declared.items():
+        if quantity.per == "segment":
+            cells |= {key.replace("segment_", f"segment_{n}_", 1): value for n, value in enumerate(values[key] or (), 1)}
+    return cells
 
 
-def _columns(results: Results, columns: list[tuple[str, str, str, int]]) -> list[Column]:
-    return [Column(key, name, unit, results[key], decimals) for key, name, unit, decimals in columns if results.get(key)]
+def _columns(results: Results, per: str) -> list[Column]:
+    values = by_key(results)
+    return [
+        Column(key, quantity.name, quantity.unit, values[key], quantity.digits)
+        for key, quantity in quantities(results["task"]).items()
+        if quantity.per == per and quantity.group and values[key]
+    ]

@@ -14,7 +14,7 @@ _REACH_MM = 75.0
 _RING_RAYS = 60
 
 
-class Stack:
+class LabelledHeart:
     """The heart's bounding box. Per-image values are arrays (phase, slice), and positions count within the box."""
 
     def __init__(self, study: Study, labels: np.ndarray) -> None:

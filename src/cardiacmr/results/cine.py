@@ -1,0 +1,87 @@
+"""The keys of a cine analysis. Each part is what one formula in `measure` returns, and tables follow the order here."""
+
+from typing import Annotated, Literal, TypedDict
+
+from cardiacmr.results.common import LV_MASS, BodySize, Mapped, Orientation, Provenance, Values
+from cardiacmr.results.quantity import Code, Group, Quantity
+
+LV, RV = Group.LV, Group.RV
+_LV_EDV = Code("8821-1", "LN", "Left ventricular end diastolic volume")
+_LV_ESV = Code("8823-7", "LN", "Left ventricular end systolic volume")
+_LV_SV = Code("90096001", "SCT", "Stroke Volume")
+_LV_EF = Code("8811-2", "LN", "Left ventricular ejection fraction by MR")
+_LV_OUTPUT = Code("82799009", "SCT", "Cardiac Output")
+_RV_SV = Code("429483009", "SCT", "RV Stroke Volume")
+_RV_EF = Code("8818-7", "LN", "Right ventricular ejection fraction by MR")
+_RV_OUTPUT = Code("428628004", "SCT", "RV Cardiac Output")
+_HEART_RATE = Code("8867-4", "LN", "Heart rate")
+_EJECTION_RATE = Code("122616", "DCM", "Peak Ejection Rate")
+_FILLING_RATE = Code("122618", "DCM", "Peak Filling Rate")
+
+
+class Timing(TypedDict):
+    phase_times_ms: Annotated[list[float] | None, Quantity("Time after the R wave", "ms", per="phase")]
+    heart_rate_per_min: Annotated[
+        float | None, Quantity("Heart rate", "/min", Group.PATIENT, code=_HEART_RATE, plausible=(25, 200))
+    ]
+    phases_chosen: Annotated[bool, "Whether the reader set ED or ES"]
+
+
+class LvFunction(TypedDict):
+    ed_phase: Annotated[int, "The LV's end diastole"]
+    es_phase: Annotated[int | None, "The LV's end systole"]
+    lv_volumes_ml: Annotated[Values, Quantity("LV volume", "mL", per="phase")]
+    lv_edv_ml: Annotated[
+        float, Quantity("LV end-diastolic volume", "mL", LV, code=_LV_EDV, indexed=True, headline=2, plausible=(40, 550))
+    ]
+    lv_esv_ml: Annotated[float | None, Quantity("LV end-systolic volume", "mL", LV, code=_LV_ESV, indexed=True, headline=3)]
+    lv_sv_ml: Annotated[float | None, Quantity("LV stroke volume", "mL", LV, code=_LV_SV, indexed=True)]
+    lv_ef_percent: Annotated[float | None, Quantity("LV ejection fraction", "%", LV, code=_LV_EF, headline=1, plausible=(5, 90))]
+    lv_cardiac_output_l_per_min: Annotated[
+        float | None, Quantity("LV cardiac output", "L/min", LV, digits=1, code=_LV_OUTPUT, indexed=True)
+    ]
+
+
+class RvFunction(TypedDict):
+    rv_ed_phase: Annotated[int | None, "The RV's end diastole"]
+    rv_es_phase: Annotated[int | None, "The RV's end systole"]
+    rv_volumes_ml: Annotated[Values | None, Quantity("RV volume", "mL", per="phase")]
+    rv_edv_ml: Annotated[float | None, Quantity("RV end-diastolic volume", "mL", RV, indexed=True, plausible=(30, 550))]
+    rv_esv_ml: Annotated[float | None, Quantity("RV end-systolic volume", "mL", RV, indexed=True)]
+    rv_sv_ml: Annotated[float | None, Quantity("RV stroke volume", "mL", RV, code=_RV_SV, indexed=True)]
+    rv_ef_percent: Annotated[float | None, Quantity("RV ejection fraction", "%", RV, code=_RV_EF, plausible=(5, 90))]
+    rv_cardiac_output_l_per_min: Annotated[
+        float | None, Quantity("RV cardiac output", "L/min", RV, digits=1, code=_RV_OUTPUT, indexed=True)
+    ]
+
+
+class Mass(TypedDict):
+    lv_mass_g: Annotated[float | None, LV_MASS]
+    papillary: Annotated[Literal["cavity", "mass"], "What the papillary muscles count as: `cavity` or `mass`"]
+    papillary_mass_g: Annotated[
+        float, Quantity("Papillary muscle and trabeculae", "g", LV, meaning="At ED, whichever they count as")
+    ]
+
+
+class WallMotion(Mapped):
+    wall_thickness_max_mm: Annotated[
+        float | None, Quantity("Thickest basal or mid wall", "mm", LV, digits=1, meaning="Over sectors of 15°, at ED")
+    ]
+    segment_thickness_ed_mm: Annotated[Values | None, Quantity("Wall at ED", "mm", LV, digits=1, per="segment")]
+    segment_thickness_es_mm: Annotated[Values | None, Quantity("Wall at ES", "mm", LV, digits=1, per="segment")]
+    segment_thickening_percent: Annotated[Values | None, Quantity("Thickening", "%", LV, per="segment")]
+    map_thickness_ed_mm: Annotated[list[Values] | None, Quantity("Wall at ED", "mm", per="sector", meaning="24 to a slice")]
+    map_thickening_percent: Annotated[list[Values] | None, Quantity("Thickening", "%", per="sector", meaning="24 to a slice")]
+
+
+class PeakRates(TypedDict):
+    lv_peak_ejection_rate_ml_per_s: Annotated[
+        float | None, Quantity("Peak ejection rate", "mL/s", LV, code=_EJECTION_RATE, meaning="Positive")
+    ]
+    lv_peak_filling_rate_ml_per_s: Annotated[float | None, Quantity("Peak filling rate", "mL/s", LV, code=_FILLING_RATE)]
+
+
+class CineResults(Provenance, Timing, BodySize, Orientation, LvFunction, Mass, WallMotion, PeakRates, RvFunction):
+    """The content of a cine analysis' `results.json`."""
+
+    task: Annotated[Literal["cine"], "`cine`"]

@@ -1,0 +1,55 @@
+"""The keys that both tasks' results have."""
+
+from typing import Annotated, Any, Literal, TypedDict
+
+from cardiacmr.results.quantity import Code, Group, Quantity
+from cardiacmr.study import Level
+
+Values = list[float | None]
+LV_MASS = Quantity(
+    "LV mass", "g", Group.LV, code=Code("18087-7", "LN", "Left Ventricle Mass"), indexed=True, headline=4, plausible=(25, 450)
+)
+
+
+class StoredNotice(TypedDict):
+    """A `Notice` as the results hold it."""
+
+    code: str
+    level: Level
+    text: str
+    slice: int | None
+    phase: int | None
+
+
+class Provenance(TypedDict):
+    format_version: Annotated[int, "The version of this format"]
+    software_version: Annotated[str, "The version of CardiacMR"]
+    method: Annotated[str, "What made the contours"]
+    parameters: Annotated[dict[str, Any], "The method's settings and the values that it chose"]
+    edited: Annotated[bool, "Whether a reader changed the contours"]
+    warnings: Annotated[list[StoredNotice], "A list of `{code, level, text, slice, phase}`; the last two may be `null`"]
+    slice_spacing_mm: Annotated[float, Quantity("Distance between slices", "mm", digits=1)]
+
+
+class BodySize(TypedDict):
+    height_cm: Annotated[float | None, Quantity("Height", "cm", Group.PATIENT)]
+    weight_kg: Annotated[float | None, Quantity("Weight", "kg", Group.PATIENT)]
+    bsa_m2: Annotated[float | None, Quantity("Body surface area", "m²", Group.PATIENT, digits=2)]
+
+
+class Orientation(TypedDict):
+    slice_order: Annotated[Literal["base_to_apex", "apex_to_base"] | None, "`base_to_apex` or `apex_to_base`"]
+    rv_insertion_source: Annotated[Literal["given", "rv"] | None, "`given` or `rv`"]
+    rv_insertion_angle_deg: Annotated[
+        float | None,
+        "The anterior insertion's direction from the cavity's centre: 0 along increasing columns, 90 along increasing rows",
+    ]
+    septum_turn: Annotated[int | None, "1 where the septum follows at larger angles, else -1"]
+
+
+class Mapped(TypedDict):
+    map_slices: Annotated[
+        list[int] | None,
+        "The slice of each row of the other `map_` values, base first. A row's equal sectors run from the insertion through "
+        "the septum, or without one anticlockwise from the top of the image",
+    ]

@@ -1,0 +1,89 @@
+"""The declaration of a quantity.
+
+A key of the results is annotated with a `Quantity` where it is a measurement, and else with a sentence that says what it holds.
+"""
+
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass
+from enum import StrEnum
+from functools import cache
+from types import UnionType
+from typing import Literal, NamedTuple, get_args, get_origin, get_type_hints
+
+NOT_MEASURED = "n/a"
+PER_BODY_AREA = "_per_m2"
+"""Ends the key of an indexed quantity's twin."""
+PRIVATE_SCHEME = "99CARDIACMR"
+
+
+class Code(NamedTuple):
+    """A coded concept, in the order that pydicom and highdicom take."""
+
+    value: str
+    scheme: str
+    meaning: str
+
+    def __str__(self) -> str:
+        return f"{self.scheme}^{self.value}^{self.meaning}"
+
+
+class Group(StrEnum):
+    """The headings of a table of measurements, in reading order."""
+
+    SCAR = "Scar"
+    LV = "Left ventricle"
+    RV = "Right ventricle"
+    PATIENT = "Patient"
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """A measurement.
+
+    Attributes:
+        group: its heading in tables. With None it is only in `results.json`.
+        digits: the decimals shown. Files keep them all.
+        per: what a list of values runs over. A `sector` list has a row for each of `map_slices`.
+        code: the standard concept for DICOM, where there is one.
+        indexed: whether it has a twin divided by body surface area.
+        headline: its place among the few numbers that head a report or a cohort's page.
+        plausible: the limits outside which it raises `implausible_value`.
+        meaning: what the name leaves unsaid, for the manual.
+    """
+
+    name: str
+    unit: str
+    group: Group | None = None
+    _: KW_ONLY
+    digits: int = 0
+    per: Literal["segment", "slice", "phase", "sector"] | None = None
+    code: Code | None = None
+    indexed: bool = False
+    headline: int | None = None
+    plausible: tuple[float, float] | None = None
+    meaning: str = ""
+
+
+class Key(NamedTuple):
+    """What a type of results declares of one key."""
+
+    declaration: Quantity | str
+    is_scalar: bool
+
+
+@cache
+def keys_of(results_type: type) -> Mapping[str, Key]:
+    """Every declared key, in order. The indexed twins follow from these."""
+    keys = {}
+    for key, hint in get_type_hints(results_type, include_extras=True).items():
+        kind, declaration = get_args(hint)
+        options = get_args(kind) if isinstance(kind, UnionType) else (kind,)
+        keys[key] = Key(declaration, not any(get_origin(option) in (list, dict) for option in options))
+    return keys
+
+
+def shown(value: float | None, digits: int, unit: str = "") -> str:
+    """A number at the precision that it deserves. What is not measured has no unit."""
+    if value is None:
+        return NOT_MEASURED
+    return f"{value:z.{digits}f}{unit if unit in ('', '%', '/min') else f' {unit}'}"

@@ -1,0 +1,48 @@
+"""Reading the `results.json` of this release and of every earlier one."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, cast
+
+from cardiacmr.errors import InputError
+from cardiacmr.results.quantity import PER_BODY_AREA
+from cardiacmr.results.tasks import Results, declared_keys, quantities
+from cardiacmr.results.warnings import level_of
+
+
+def _add_levels(stored: dict[str, Any]) -> None:
+    for warning in stored["warnings"]:
+        warning.setdefault("level", level_of(warning["code"]))
+
+
+_MIGRATIONS: tuple[Callable[[dict[str, Any]], None], ...] = (_add_levels,)
+"""The first takes version 1 to version 2, and so on. A new quantity needs none: older files read as `null` for it."""
+FORMAT_VERSION = len(_MIGRATIONS) + 1
+
+
+def read_results(path: Path | str) -> Results:
+    """A `results.json`, or the one in a folder, in today's format. The file stays as it is. Raises `InputError`."""
+    path = Path(path, "results.json") if Path(path).is_dir() else Path(path)
+    try:
+        content = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{path} cannot be read ({error.strerror}). Give the folder that a run wrote.") from None
+    try:
+        stored = json.loads(content)
+        if stored["format_version"] <= FORMAT_VERSION:
+            return _migrated(stored)
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        raise InputError(f"{path} is damaged, or holds no results of CardiacMR. Analyse the study again.") from None
+    raise InputError("These results were written by a newer cardiacmr. Update it.")
+
+
+def _migrated(stored: dict[str, Any]) -> Results:
+    task, version = stored["task"], stored["format_version"]
+    if task not in ("cine", "scar") or version < 1:
+        raise ValueError(task, version)
+    for migrate in _MIGRATIONS[version - 1 :]:
+        migrate(stored)
+    twins = [key + PER_BODY_AREA for key, quantity in quantities(task).items() if quantity.indexed]
+    later = {key: None for key in (*declared_keys(task), *twins) if key not in stored}
+    return cast(Results, stored | later | {"format_version": FORMAT_VERSION})

@@ -1,0 +1,100 @@
+"""The warnings that `measure` raises. They are worked out again after every edit."""
+
+from cardiacmr.results.warnings.kind import WarningKind
+
+STOPS_SHORT = WarningKind(
+    "incomplete_coverage",
+    "check",
+    "The stack seems to stop short of the ventricle's {end}, so volumes and mass may read low.",
+    "Check that no slice is missing.",
+)
+LV_CUT = WarningKind(
+    "cut_by_image_edge", "check", "The left ventricle touches the edge of the image, so part of it may be missing."
+)
+MISALIGNED_SLICE = WarningKind(
+    "misaligned_slice",
+    "check",
+    "The cavity lies {offset_mm:.0f} mm off the line of its neighbours: "
+    "a different breath-hold, or a contour on the wrong structure.",
+)
+GAP_IN_STACK = WarningKind("gap_in_stack", "check", "The left ventricle is missing between slices that have it.", "Draw it.")
+OPEN_BASE = WarningKind(
+    "open_base",
+    "check",
+    "Muscle rings less than half of this basal slice's cavity, which may be atrium or outflow tract.",
+    "If it is, exclude the slice.",
+)
+BROKEN_RING = WarningKind("broken_ring", "check", "The ring of muscle is broken below the base.", "Close the wall.")
+SCATTERED_CAVITY = WarningKind(
+    "scattered_cavity", "check", "The cavity is in pieces or far from round.", "Look for stray labels."
+)
+VOLUME_JUMP = WarningKind(
+    "volume_jump", "check", "The LV volume jumps {jump_ml:.0f} mL off its curve, which also distorts the peak rates."
+)
+MYOCARDIUM_NOT_CONSTANT = WarningKind(
+    "myocardium_not_constant",
+    "check",
+    "The myocardium's volume differs by {change:+.0%} from that at end diastole, though muscle hardly compresses.",
+    "Check the epicardium.",
+)
+IMPLAUSIBLE_VALUE = WarningKind(
+    "implausible_value",
+    "check",
+    "{name} is {value}, which is hardly seen in adults.",
+    "Check the contours and the image's header.",
+)
+PHASES_REVERSED = WarningKind(
+    "phases_reversed",
+    "check",
+    "The volume at the chosen end systole exceeds that at end diastole, so there is no ejection fraction.",
+    "Choose again.",
+)
+PARTIAL_CYCLE = WarningKind(
+    "partial_cycle",
+    "check",
+    "The phases cover only part of the heartbeat, so they may miss end diastole, end systole or peak filling.",
+)
+FEW_PHASES = WarningKind(
+    "few_phases",
+    "check",
+    "With only {count} phases, end systole may fall between two of them and the ejection fraction read low.",
+)
+SINGLE_PHASE = WarningKind(
+    "single_phase", "note", "Only one phase is segmented. It is taken as end diastole, and there is no ejection fraction."
+)
+UNLABELLED_PHASES = WarningKind(
+    "unlabelled_phases",
+    "note",
+    "Some phases have no LV cavity. End diastole and end systole come from the others, and there are no rates.",
+)
+LOST_PHASES = WarningKind(
+    "unlabelled_phases",
+    "check",
+    "The method found no LV cavity in some phases. End diastole and end systole come from the others, and there are no rates.",
+    "Check that neither is among those phases.",
+)
+NO_EPICARDIUM = WarningKind(
+    "no_epicardium", "note", "The myocardium is not segmented around the cavity at end diastole, so there is no mass."
+)
+TOO_FEW_RINGS = WarningKind(
+    "segments_unknown",
+    "note",
+    "No AHA segment values: they need three or more slices with a closed ring of muscle, narrowing towards the apex.",
+)
+NO_INSERTIONS = WarningKind(
+    "segments_unknown",
+    "note",
+    "No AHA segment values: {cause}.",
+    "Give the anterior and then the inferior RV insertion point with --rv-insertion.",
+    "Beside RV insertion, click Place, then the anterior and the inferior point.",
+)
+_GIVE_BODY_SIZE = "Give both height and weight."
+BODY_SIZE_IMPLAUSIBLE = WarningKind(
+    "body_size_unknown",
+    "note",
+    "{fault} The header's value is not used, so no value is indexed to body surface area.",
+    _GIVE_BODY_SIZE,
+)
+BODY_SIZE_INCOMPLETE = WarningKind(
+    "body_size_unknown", "note", "The {missing} is unknown, so no value is indexed to body surface area.", _GIVE_BODY_SIZE
+)
