@@ -8,36 +8,44 @@ from torch.nn import functional
 
 from cardiacmr.imaging.polar import Polar, centroids
 from cardiacmr.study import Label, wall_of
-from training.stacks import SIDE, Stack
+from training.stacks import SIDE, LabelledStack
 
 RAYS = 72
+SEPTUM_MM = 4.0  # how near to the epicardium the RV cavity lies there
 
 
-def _outline(labels: np.ndarray, pixel_mm: float) -> tuple[np.ndarray, np.ndarray]:
-    """The cavity's middle as (x, y) from the image's, and the (2, RAYS) radii of endocardium and epicardium, in mm."""
+def _outline(labels: np.ndarray, pixel_mm: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The cavity's middle as (x, y) from the image's, the (2, RAYS) radii of endocardium and epicardium in mm, and the septum."""
     cavity = labels == Label.CAVITY.value
     if not cavity.any():
-        return np.zeros(2), np.ones((2, RAYS)) * [[1], [2]]
+        return np.zeros(2), np.ones((2, RAYS)) * [[1], [2]], np.zeros(2)
     polar = Polar(centroids(cavity), (pixel_mm, pixel_mm), RAYS, steps=140)
     rays = np.roll(polar.sample(labels, nearest=True), RAYS // 2, 0)  # to begin at -pi, as `atan2` does
     radii = polar.step_mm * np.cumsum([(rays == Label.CAVITY.value).sum(1), wall_of(rays).sum(1) + 1], 0)
-    return (polar.centres[::-1] - (SIDE - 1) / 2) * pixel_mm, ndimage.gaussian_filter1d(radii, 1, mode="wrap")
+    beside = np.arange(rays.shape[1]) * polar.step_mm < radii[1][:, None] + SEPTUM_MM
+    septal = ((rays == Label.RV.value) & beside).any(1)
+    middle = np.angle(np.exp(1j * np.linspace(-np.pi, np.pi, RAYS, endpoint=False)[septal]).sum())
+    axis = (polar.centres[::-1] - (SIDE - 1) / 2) * pixel_mm
+    return axis, ndimage.gaussian_filter1d(radii, 1, mode="wrap"), np.array([middle, np.pi * septal.mean()])
 
 
 class Bank:
-    """Images are numbered through the stacks, phase by phase. `numbers` holds each stack's as (phases, slices)."""
+    """Images are numbered through the stacks, phase by phase. `numbers` holds each stack's as (phases, slices).
 
-    def __init__(self, stacks: list[Stack], device: torch.device) -> None:
+    `septa` holds the angle of each image's septum and half of its width, which is 0 without an RV.
+    """
+
+    def __init__(self, stacks: list[LabelledStack], device: torch.device) -> None:
         sizes = [stack.labels[..., 0, 0].size for stack in stacks]
         parts = np.split(np.arange(sum(sizes)), np.cumsum(sizes)[:-1])
         self.numbers = {id(stack): part.reshape(stack.labels.shape[:2]) for stack, part in zip(stacks, parts, strict=True)}
         labels = np.concatenate([stack.labels.reshape(-1, SIDE, SIDE) for stack in stacks])
         pixel_mm = np.repeat([stack.pixel_mm for stack in stacks], sizes)
-        axes, radii = zip(*map(_outline, labels, pixel_mm), strict=True)
+        axes, radii, septa = zip(*map(_outline, labels, pixel_mm), strict=True)
         self.images = torch.tensor(np.concatenate([stack.images.reshape(-1, SIDE, SIDE) for stack in stacks]), device=device)
         self.labels = torch.tensor(labels, device=device)
-        self.pixel_mm, self.axes, self.radii = (
-            torch.tensor(np.array(values), dtype=torch.float32, device=device) for values in (pixel_mm, axes, radii)
+        self.pixel_mm, self.axes, self.radii, self.septa = (
+            torch.tensor(np.array(values), dtype=torch.float32, device=device) for values in (pixel_mm, axes, radii, septa)
         )
 
     def sample(self, numbers: Tensor, places: Tensor) -> tuple[Tensor, Tensor]:

@@ -6,7 +6,7 @@ from torch import Tensor
 from cardiacmr.study import Label
 from training.augment import blurred, level
 from training.bank import Bank, around
-from training.chance import Chance
+from training.draws import Draws
 
 CAVITY, MUSCLE, SCAR, MVO, RV = (label.value for label in Label)
 
@@ -18,37 +18,37 @@ def wall_coordinates(bank: Bank, numbers: Tensor, places: Tensor) -> tuple[Tenso
     return (radius - inner) / (outer - inner), angle
 
 
-def _relabelled(shares: Tensor, scar: Tensor, core: Tensor) -> Tensor:
+def relabelled(shares: Tensor, scar: Tensor, core: Tensor) -> Tensor:
     """Turn those parts of the healthy muscle into scar, and into its core of MVO."""
     wall = shares[MUSCLE]
     return torch.cat([shares[:MUSCLE], shares[MUSCLE:RV] + wall * torch.stack([-scar, scar - core, core]), shares[RV:]])
 
 
 def with_painted_infarct(
-    images: Tensor, shares: Tensor, wall: tuple[Tensor, Tensor], where: Tensor, chance: Chance
+    images: Tensor, shares: Tensor, wall: tuple[Tensor, Tensor], where: Tensor, draw: Draws
 ) -> tuple[Tensor, Tensor]:
     """Paint a wedge of scar outwards from the endocardium, at times with a dark core."""
     (depth, angle), count = wall, images.shape[1]
-    each = chance.each(count)
-    away = torch.remainder(angle - chance.uniform(0, 2 * torch.pi), 2 * torch.pi) - torch.pi
-    away = (away / (chance.uniform(0.25, 1.2) * torch.exp(0.3 * each.normal()))).abs()
-    reach = chance.uniform(0.45, 1.4) * (1 - away**4) + 0.15 * each.field(14)
-    height = torch.arange(count, device=images.device)[:, None, None] - chance.uniform(0, count)
-    struck = where * (height.abs() < chance.uniform(1, 6))
+    each = draw.each(count)
+    away = torch.remainder(angle - draw.uniform(0, 2 * torch.pi), 2 * torch.pi) - torch.pi
+    away = (away / (draw.uniform(0.25, 1.2) * torch.exp(0.3 * each.normal()))).abs()
+    reach = draw.uniform(0.45, 1.4) * (1 - away**4) + 0.15 * each.field(14)
+    height = torch.arange(count, device=images.device)[:, None, None] - draw.uniform(0, count)
+    struck = where * (height.abs() < draw.uniform(1, 6))
     depth = depth.clamp(0, 1)
     scar = torch.sigmoid((reach - depth) * 14) * struck
-    core = torch.sigmoid((reach * chance.uniform(0.4, 0.7) - 0.6 * away - depth) * 14) * scar * chance.coin(0.35)
+    core = torch.sigmoid((reach * draw.uniform(0.4, 0.7) - 0.6 * away - depth) * 14) * scar * draw.coin(0.45)
     contrast = (level(images, shares[CAVITY], by_image=True) - level(images, shares[MUSCLE], by_image=True)).clamp(min=0)
-    gain = chance.uniform(0.7, 1.5) * (1 + 0.15 * each.field(20))
-    images = images + contrast * gain * blurred((scar - chance.uniform(0.7, 1.1) * core) * shares[MUSCLE])
-    return images, _relabelled(shares, scar, core)
+    gain = draw.uniform(0.7, 1.5) * (1 + 0.15 * each.field(20))
+    images = images + contrast * gain * blurred((scar - draw.uniform(0.7, 1.1) * core) * shares[MUSCLE])
+    return images, relabelled(shares, scar, core)
 
 
 def with_transplanted_infarct(
-    images: Tensor, shares: Tensor, wall: tuple[Tensor, Tensor], bank: Bank, donors: Tensor, where: Tensor, chance: Chance
+    images: Tensor, shares: Tensor, wall: tuple[Tensor, Tensor], bank: Bank, donors: Tensor, where: Tensor, draw: Draws
 ) -> tuple[Tensor, Tensor]:
     """Carry another patient's infarct over to the same depths in this wall, turned, and matched to its muscle and blood."""
-    depth, angle = wall[0].clamp(-3, 3), wall[1] + chance.uniform(0, 2 * torch.pi)
+    depth, angle = wall[0].clamp(-3, 3), wall[1] + draw.uniform(0, 2 * torch.pi)
     inner, outer = around(bank.radii[donors], angle)
     other, parts = bank.sample(donors, bank.place(donors, (inner + depth * (outer - inner)).clamp(min=0), angle))
     muscle, blood, other_muscle, other_blood = (
@@ -58,19 +58,21 @@ def with_transplanted_infarct(
     scar, core = parts[SCAR:RV].sum(0), parts[MVO]
     blend = (2 * blurred(blurred(scar * shares[MUSCLE]))).clamp(max=1) * where
     whole = where / parts[MUSCLE:RV].sum(0).clamp(min=0.2)
-    return torch.lerp(images, other, blend), _relabelled(shares, scar * whole, core * whole)
+    return torch.lerp(images, other, blend), relabelled(shares, scar * whole, core * whole)
 
 
-def with_fainter_infarct(images: Tensor, shares: Tensor, where: Tensor, chance: Chance) -> Tensor:
+def with_fainter_infarct(images: Tensor, shares: Tensor, where: Tensor, draw: Draws) -> Tensor:
     """Bring scar and MVO part of the way back to the grey of healthy muscle."""
-    fading = blurred(shares[SCAR:RV].sum(0)) * chance.uniform(0, 0.6) * where
+    fading = blurred(shares[SCAR:RV].sum(0)) * draw.uniform(0, 0.6) * where
     return torch.lerp(images, level(images, shares[MUSCLE]), fading)
 
 
-def as_magnitude(images: Tensor, shares: Tensor, where: Tensor, chance: Chance) -> Tensor:
-    """Fold the grey levels about a null point at or a little below healthy muscle, as a magnitude image does."""
+def as_magnitude(images: Tensor, shares: Tensor, where: Tensor, draw: Draws) -> Tensor:
+    """Fold the grey levels about a null point below healthy muscle or, as with too short an inversion time, above it."""
     muscle, blood = level(images, shares[MUSCLE]), level(images, shares[CAVITY])
-    folded = (images - muscle + (blood - muscle) * chance.uniform(-0.05, 0.5)).abs()
-    sample = folded[..., ::6, ::6].flatten(1)
-    brightest = sample.topk(sample.shape[1] // 33 + 1).values[:, -1, None, None, None]
+    null = torch.lerp(draw.uniform(-0.5, 0), draw.uniform(0, 0.3), draw.coin(0.55))
+    folded = (images - muscle - (blood - muscle) * null).abs()
+    edge = images.shape[-1] // 5
+    sample = folded[..., edge:-edge:4, edge:-edge:4].flatten(1)
+    brightest = sample.topk(sample.shape[1] // 50 + 1).values[:, -1, None, None, None]
     return torch.lerp(images, folded / (brightest + 1e-3), where)

@@ -31,6 +31,7 @@ class UNet(nn.Module):
 
     def __init__(self, channels: int, classes: int, widths: tuple[int, int, int, int]) -> None:
         super().__init__()
+        self.channels = channels
         a, b, c, d = widths
         self.down1 = nn.Sequential(_layer(channels, a, 6, 2), _layer(a, a))
         self.down2 = nn.Sequential(_layer(a, b, 3, 2), _layer(b, b))

@@ -7,7 +7,7 @@ from torch import Tensor
 
 
 def _orthogonalised(update: Tensor) -> Tensor:
-    matrix = update.bfloat16().reshape(len(update), -1)
+    matrix = update.reshape(len(update), -1).to(torch.bfloat16 if update.is_cuda else torch.float32)
     matrix = matrix / (matrix.norm() + 1e-7)
     for _ in range(4):  # Newton-Schulz steps, with Jordan's coefficients
         gram = matrix @ matrix.T

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from training.stacks import Stack
+from training.stacks import LabelledStack
 
 ATRIAL_SLICES = 3  # at most
 
@@ -18,7 +18,9 @@ class Run(NamedTuple):
     atrial: np.ndarray
 
 
-def draw_run(stack: Stack, numbers: np.ndarray, shape: tuple[int, int], change: str | None, random: np.random.Generator) -> Run:
+def draw_run(
+    stack: LabelledStack, numbers: np.ndarray, shape: tuple[int, int], change: str | None, random: np.random.Generator
+) -> Run:
     """A run of (phases, slices) in either order. The ends of the stack, where most errors lie, are drawn most often.
 
     Clinical stacks reach further past the ventricle than the public ones, so an end slice without it may repeat.

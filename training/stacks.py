@@ -1,13 +1,11 @@
-"""Labelled stacks for training, cut to one size about the heart: the public data's `train` split, and phantoms."""
+"""Labelled stacks for training, cut to one size about the heart: real patients, and phantoms."""
 
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from cardiacmr.evaluate.datasets import read_cases
 from cardiacmr.imaging.intensity import normalise, without_padding
 from cardiacmr.imaging.window import Window
 from cardiacmr.networks.locator import Extent
@@ -15,12 +13,10 @@ from cardiacmr.phantom import cine_phantom, lge_phantom
 from cardiacmr.study import Label, Study
 
 SIDE = 192
-PHANTOMS = 32
-FOLDS = 3
 
 
 @dataclass(frozen=True)
-class Stack:
+class LabelledStack:
     """(phases, slices, SIDE, SIDE) of normalised grey levels and of labels, with the heart in the middle."""
 
     images: np.ndarray
@@ -41,33 +37,26 @@ class Stack:
 
 @dataclass(frozen=True)
 class Framing:
-    """Grey levels are scaled by those in a field `grey_mm` wide. Pixels are kept as scanned, unless finer than `finest_mm`."""
+    """Grey levels are scaled by those in a field `grey_mm` wide. Pixels are kept as scanned, unless finer than `finest_mm`.
+
+    The field is centred on the left ventricle, or `on_both`.
+    """
 
     grey_mm: float
     finest_mm: float
-    with_rv: bool
+    on_both: bool
 
-    def stack(self, study: Study, labels: np.ndarray, *, late_enhancement: bool, group: str = "") -> Stack:
-        labels = labels if self.with_rv else labels % Label.RV.value
+    def stack(self, study: Study, labels: np.ndarray, *, late_enhancement: bool, group: str = "") -> LabelledStack:
         pixels, pixel_mm = without_padding(study.pixels), study.geometry.pixel_mm
-        row, column = np.floor(Extent.of(labels[0] > 0, pixel_mm).centre) + 0.5
+        centred = labels[0] if self.on_both else labels[0] % Label.RV.value
+        row, column = np.floor(Extent.of(centred > 0, pixel_mm).centre) + 0.5
         window = Window((row, column), SIDE, max(pixel_mm[0], self.finest_mm), pixels.shape[2:], pixel_mm)
         images = normalise(window.cut(pixels), window.grey_levels(pixels, self.grey_mm))
         labels = np.argmax([window.cut(labels == value) for value in range(labels.max() + 1)], 0)
-        return Stack(images.astype(np.float16), labels.astype(np.uint8), window.pixel_mm, late_enhancement, group)
+        return LabelledStack(images.astype(np.float16), labels.astype(np.uint8), window.pixel_mm, late_enhancement, group)
 
 
-def public_stacks(folder: Path, framing: Framing, *, without_fold: int | None) -> list[Stack]:
-    """The stacks of ACDC or EMIDEC. Fold k is every `FOLDS`-th patient from the k-th on."""
-    cases = read_cases(folder, ["train"])
-    return [
-        framing.stack(case.study, case.labels, late_enhancement=cases.task == "scar", group=case.group)
-        for number, case in enumerate(cases)
-        if number % FOLDS != without_fold
-    ]
-
-
-def phantom_stack(number: int, framing: Framing, *, late_enhancement: bool) -> Stack:
+def phantom_stack(number: int, framing: Framing, *, late_enhancement: bool) -> LabelledStack:
     """A phantom of random build. None has the noise seed of the demo's."""
     random = np.random.default_rng(number)
     build: dict[str, Any] = {

@@ -7,20 +7,20 @@ import torch
 from torch import Tensor
 
 from training.bank import RAYS, Bank, around
-from training.chance import Chance
+from training.draws import Draws
 
 
-def _lobes(chance: Chance) -> Tensor:
+def _lobes(draw: Draws) -> Tensor:
     """Smooth noise of unit deviation around the circle: (examples, images, 1, RAYS)."""
-    angles = torch.arange(RAYS, device=chance.strength.device) * (2 * torch.pi / RAYS)
-    return torch.stack([0.7 * chance.normal() * torch.cos(n * angles + chance.uniform(0, 7)) for n in range(1, 5)]).sum(0)
+    angles = torch.arange(RAYS, device=draw.strength.device) * (2 * torch.pi / RAYS)
+    return torch.stack([0.7 * draw.normal() * torch.cos(n * angles + draw.uniform(0, 7)) for n in range(1, 5)]).sum(0)
 
 
-def thinned(bank: Bank, run: dict[str, Tensor], places: Tensor, chance: Chance) -> Tensor:
+def thinned(bank: Bank, run: dict[str, Tensor], places: Tensor, draw: Draws) -> Tensor:
     """Where to sample instead of `places`, so that the cavity is scaled and lobed, and the muscle squeezed to `wall_mm`."""
     numbers = run["numbers"]
     scale, wall_mm, atrial = (run[name][..., None, None] for name in ("pool_scale", "wall_mm", "atrial"))
-    radii, each = bank.radii[numbers], chance.each(numbers.shape[1])
+    radii, each = bank.radii[numbers], draw.each(numbers.shape[1])
     pools = radii[:, :, :1] * scale * torch.exp(_lobes(each) * (0.05 + 0.08 * atrial))
     radius, angle = bank.polar(numbers, places)
     inner, outer, pool, wall = around(torch.cat([radii, pools, wall_mm * torch.exp(0.27 * _lobes(each))], 2) + 1e-3, angle)

@@ -1,5 +1,6 @@
-"""Train one network, on a CUDA GPU where there is one. A stopped run goes on from its checkpoint."""
+"""Train one member of a network, on a CUDA GPU where there is one. A stopped run goes on from its checkpoint."""
 
+import hashlib
 import time
 from pathlib import Path
 from typing import Any
@@ -9,28 +10,36 @@ import torch
 
 from training.bank import Bank
 from training.examples import Examples
-from training.model import UNet
-from training.recipes import Recipe, Source
+from training.recipes import Recipe
+from training.sources import Source
+from training.start import load_start
 from training.trainer import Trainer
 
 CHECKPOINT_SECONDS = 30
 
 
-def start_from(network: UNet, checkpoint: Path) -> None:
-    """Take over another network's weights wherever the shapes agree."""
-    own = network.state_dict()
-    other = torch.load(checkpoint, map_location="cpu")["network"]
-    network.load_state_dict({key: value for key, value in other.items() if value.shape == own[key].shape}, strict=False)
+def checkpoint_name(recipe: Recipe, sources: list[Source], fold: int | None, seed: int, start: Path | None) -> str:
+    """A name that differs for any other fold, seed, recipe, starting weights or images, so that no run resumes another's."""
+    digest = hashlib.sha256(repr(recipe).encode() + (start.read_bytes() if start else b""))
+    for source in sources:
+        digest.update(repr((source.share, source.change)).encode())
+        for stack in source.stacks:
+            digest.update(stack.images.tobytes() + stack.labels.tobytes())
+    patients = "all" if fold is None else f"without-fold-{fold}"
+    return f"{recipe.name}-{patients}-seed-{seed}-{digest.hexdigest()[:12]}.pt"
 
 
-def train(recipe: Recipe, sources: list[Source], checkpoint: Path, *, steps: int, start: Path | None) -> None:
+def train(recipe: Recipe, sources: list[Source], checkpoint: Path, *, seed: int, start: Path | None) -> None:
+    """Each step's random numbers follow from the seed and its number, so a run that was stopped ends as one that was not."""
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     if device.type == "cuda":
         torch.backends.cudnn.benchmark = True
         torch.cuda.set_stream(torch.cuda.Stream())  # the default one cannot be recorded
+    torch.set_flush_denormal(True)
     saved: dict[str, Any] = torch.load(checkpoint, map_location=device) if checkpoint.exists() else {"step": 0}
     bank = Bank(list({id(stack): stack for source in sources for stack in source.stacks}.values()), device)
-    trainer = Trainer(Examples(recipe, sources, bank, np.random.default_rng()), device)
+    torch.manual_seed(seed)
+    trainer = Trainer(Examples(recipe, sources, bank, np.random.default_rng(seed)), device)
     parts: dict[str, torch.nn.Module | torch.optim.Optimizer] = {
         "network": trainer.network,
         "muon": trainer.muon,
@@ -40,13 +49,14 @@ def train(recipe: Recipe, sources: list[Source], checkpoint: Path, *, steps: int
         for name, part in parts.items():
             part.load_state_dict(saved[name])
     elif start:
-        start_from(trainer.network, start)
-    saved_at = time.monotonic()
-    for step in range(saved["step"] + 1, steps + 1):
-        trainer.step(step / steps)
-        if step == steps or time.monotonic() - saved_at > CHECKPOINT_SECONDS:
+        load_start(trainer.network, start)
+    saved_at, losses = time.monotonic(), []
+    for step in range(saved["step"] + 1, recipe.steps + 1):
+        torch.manual_seed(seed * 1_000_003 + step)
+        losses.append(trainer.step((step - 0.5) / recipe.steps))
+        if step == recipe.steps or time.monotonic() - saved_at > CHECKPOINT_SECONDS:
             draft = checkpoint.with_suffix(".part")
             torch.save({"step": step} | {name: part.state_dict() for name, part in parts.items()}, draft)
             draft.replace(checkpoint)
-            print(f"step {step} of {steps}: loss {trainer.loss.item():.4f}", flush=True)
-            saved_at = time.monotonic()
+            print(f"step {step} of {recipe.steps}: loss {torch.stack(losses).mean().item():.4f}", flush=True)
+            saved_at, losses = time.monotonic(), []

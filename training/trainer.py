@@ -8,9 +8,12 @@ from training.examples import Examples
 from training.model import UNet
 from training.optimiser import Muon
 
-WARM_SHARE = 0.01  # the first part of the run, over which the learning rate rises
+ADAM_SHARE = 0.3  # of the kernels' learning rate, for the other weights
+WARM_SHARE = 0.02  # the first part of the run, over which the learning rate rises
 DECAY_SHARE = 0.6  # the last part, over which it falls to nothing
 GENTLE_SHARE, GENTLE_STRENGTH = 0.25, 0.45  # the last part, in which examples look more like real scans
+TUNING_STRENGTH = 0.7
+LONGEST_GRADIENT = 5.0
 EAGER_STEPS = 3  # before a GPU's step is recorded
 
 
@@ -42,12 +45,14 @@ class Trainer:
         self._steps = 0
         self._graph: torch.cuda.CUDAGraph | None = None
 
-    def step(self, progress: float) -> None:
-        """`progress` runs from 0 to 1 over the training."""
+    def step(self, progress: float) -> Tensor:
+        """Learn from one batch, and return its loss. `progress` runs from 0 to 1 over the training."""
+        recipe = self.examples.recipe
+        self.network.train(not recipe.fine_tune)
         pace = max(min(progress / WARM_SHARE, (1 - progress) / DECAY_SHARE, 1), 0)
-        self.muon.param_groups[0]["lr"].fill_(0.01 * pace)
-        self.adam.param_groups[0]["lr"].fill_(0.003 * pace)
-        self.strength.fill_(GENTLE_STRENGTH if progress > 1 - GENTLE_SHARE else 1)
+        self.muon.param_groups[0]["lr"].fill_(recipe.rate * pace)
+        self.adam.param_groups[0]["lr"].fill_(ADAM_SHARE * recipe.rate * pace)
+        self.strength.fill_(GENTLE_STRENGTH if progress > 1 - GENTLE_SHARE else TUNING_STRENGTH if recipe.fine_tune else 1)
         self._steps += 1
         if self.loss.is_cuda and self._steps == EAGER_STEPS + 1:
             self._graph = torch.cuda.CUDAGraph()
@@ -57,14 +62,16 @@ class Trainer:
             self._graph.replay()
         else:
             self._learn()
+        return self.loss.clone()
 
     def _learn(self) -> None:
         self.network.zero_grad()
         images, neighbours, shares = self.examples.batch(self.strength)
-        with torch.autocast(images.device.type, torch.bfloat16, cache_enabled=False):
+        with torch.autocast(images.device.type, torch.bfloat16, enabled=images.is_cuda, cache_enabled=False):
             logits = self.network(images, neighbours)
         loss = loss_of(logits, shares)
         loss.backward()
+        torch.nn.utils.clip_grad_norm_(self.network.parameters(), LONGEST_GRADIENT)
         self.muon.step()
         self.adam.step()
-        self.loss.lerp_(loss.detach(), 0.01)
+        self.loss.copy_(loss.detach())

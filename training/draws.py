@@ -8,7 +8,7 @@ from torch.nn import functional
 
 
 @dataclass(frozen=True)
-class Chance:
+class Draws:
     """Draws once for each example. `strength`, up to 1, is how far the random changes are to go."""
 
     examples: int
@@ -16,7 +16,7 @@ class Chance:
     strength: Tensor
     images: int = 1
 
-    def each(self, images: int) -> "Chance":
+    def each(self, images: int) -> "Draws":
         """Draws once for each of an example's images."""
         return replace(self, images=images)
 
