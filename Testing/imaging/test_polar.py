@@ -56,3 +56,10 @@ def test_an_empty_masks_centroid_is_the_middle_of_the_image():
     masks = np.zeros((2, 5, 9), bool)
     masks[0, 1, 2:4] = True
     assert centroids(masks).tolist() == [[1, 2.5], [2, 4]]
+
+
+@given(st.floats(-7, 7), st.sampled_from([1, -1]))
+def test_rays_from_any_start_and_either_way_round_find_their_own_pixels(start_rad, turn):
+    polar = Polar(np.array([20.0, 20.0]), (1.0, 1.0), 8, 16, 1.0, start_rad, turn)
+    assert polar.angles[2] == pytest.approx(start_rad + turn * np.pi / 2, abs=1e-5)
+    assert polar.sample(polar.coordinates((41, 41))[0])[1:, 15] == pytest.approx(np.arange(1, 8), abs=0.02)

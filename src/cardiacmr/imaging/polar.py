@@ -40,11 +40,13 @@ def centroids(masks: np.ndarray) -> np.ndarray:
 class Polar:
     """`rays` rays of `steps` samples, `step_mm` apart, from each of `centres`.
 
-    Ray 0 points along increasing columns, and the angle grows towards increasing rows. Sample 0 is the centre itself.
+    Angle 0 points along increasing columns, and the angle grows towards increasing rows. Sample 0 is the centre itself.
 
     Attributes:
         centres: (..., 2), as (row, column). The leading axes broadcast against those of the images.
         pixel_mm: the distance between rows, then between columns.
+        start_rad: the angle of ray 0.
+        turn: 1 where the rays follow growing angles, and -1 where they go the other way round.
     """
 
     centres: np.ndarray
@@ -52,11 +54,13 @@ class Polar:
     rays: int = 72
     steps: int = 120
     step_mm: float = 0.5
+    start_rad: float = 0.0
+    turn: int = 1
 
     @property
     def angles(self) -> np.ndarray:
         """Each ray's angle in radians."""
-        return np.arange(self.rays, dtype=np.float32) * np.float32(2 * np.pi / self.rays)
+        return np.float32(self.start_rad) + np.arange(self.rays, dtype=np.float32) * np.float32(self.turn * 2 * np.pi / self.rays)
 
     @property
     def radii_mm(self) -> np.ndarray:
@@ -86,8 +90,8 @@ class Polar:
         """Every pixel's angle, in rays from 0 to `rays`, and radius in mm: two arrays (..., height, width)."""
         down = (np.arange(shape[-2], dtype=np.float32)[:, None] - self._centre(0)) * self.pixel_mm[0]
         right = (np.arange(shape[-1], dtype=np.float32) - self._centre(1)) * self.pixel_mm[1]
-        turns = np.arctan2(down, right) * np.float32(self.rays / (2 * np.pi))
-        return turns + (turns < 0) * np.float32(self.rays), np.sqrt(down * down + right * right)
+        rays = (np.arctan2(down, right) - np.float32(self.start_rad)) * np.float32(self.turn * self.rays / (2 * np.pi))
+        return rays - np.floor(rays / self.rays) * self.rays, np.sqrt(down * down + right * right)
 
     def depth_mm(self, radii_mm: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
         """How far along its ray each pixel lies inside the contours with the radii (..., rays). Negative outside."""
