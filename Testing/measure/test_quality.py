@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from measure.shapes import TAPER, beating, cine, codes, places, polar_grid, restored, rings, scar, study_of
 
 from cardiacmr.phantom import cine_phantom as make_cine
-from cardiacmr.study import Geometry
+from cardiacmr.study import Geometry, Study
 
 CYCLE = 0.7 + 0.3 * np.cos(2 * np.pi * np.arange(16) / 16)
 
@@ -78,23 +78,64 @@ def test_a_shifted_slice_is_flagged_but_a_tilted_axis_is_not(labels):
     assert flags(cine(tilted)) == set()
     labels[:, 4] = np.roll(labels[:, 4], 13, -1)
     assert places(cine(labels), "misaligned_slice") == [(4, 0)]
+    assert {warning["level"] for warning in cine(labels)["warnings"]} == {"note"}, "a shift changes no volume"
 
 
 def test_an_outermost_contour_on_another_structure_is_flagged(labels):
     labels[:, 1] = np.roll(labels[:, 1], 14, -2)
     assert places(cine(labels), "misaligned_slice") == [(1, 0)]
+    labels[:, 7] = np.roll(labels[:, 7], 30, -1)
+    assert [(w["slice"], w["level"]) for w in cine(labels)["warnings"] if w["code"] == "misaligned_slice"] == [(7, "check")]
 
 
-def test_a_stack_that_stops_inside_the_ventricle_is_flagged_but_measured(labels):
-    assert flags(cine(labels[:, :-1])) == set()
-    results = cine(labels[:, 1:6])
-    assert places(results, "incomplete_coverage") == [(0, 0), (4, 0)]
-    assert results["lv_ef_percent"] == pytest.approx(60, abs=0.5)
-    assert places(scar(labels[:1, 1:]), "incomplete_coverage") == [(0, 0)]
+@pytest.mark.parametrize("flips", [(), (2,)])
+def test_a_stack_is_flagged_only_at_the_end_where_it_stops_short(flips):
+    made = make_cine(phases=2, shape=(128, 144))
+    study, labels, _ = restored(made.study, made.labels, (), flips)
+    used = np.flatnonzero((labels[0] == 1).any((1, 2)))
+
+    def flagged(start, stop):
+        part = np.s_[:, used[0] + start : used[-1] + 1 - stop]
+        results = cine(labels[part], replace(study, pixels=study.pixels[part]))
+        return [end for w in results["warnings"] for end in ("base", "apex") if f"ventricle's {end}" in w["text"]]
+
+    assert flagged(0, 0) == [], "a stack may begin and end with the ventricle"
+    assert (flagged(3, 0), flagged(0, 3))[:: -1 if flips else 1] == (["apex"], ["base"])
+
+
+def test_a_scar_stack_without_its_base_is_flagged_but_measured(labels):
+    assert places(scar(labels[:1, 1:]), "incomplete_coverage") == []
+    assert places(scar(labels[:1, 4:]), "incomplete_coverage") == [(0, 0)]
+
+
+def test_a_right_ventricle_cut_by_the_image_edge_is_flagged(labels):
+    labels[:, 2:5, 40:60, 4:12] = 5
+    assert flags(cine(labels)) == {"implausible_value"}, "its volume is small"
+    assert places(cine(labels[..., 8:]), "rv_cut_by_image_edge") == [(2, 0)]
+
+
+@pytest.mark.parametrize(("shares", "shift"), [(CYCLE, 4), ([1, 0.4], 1)])
+def test_a_slice_that_beats_out_of_step_is_flagged(shares, shift):
+    labels = beating(shares)
+    labels[:, 4] = np.roll(labels[:, 4], shift, 0)
+    assert [index for index, _ in places(cine(labels), "slices_out_of_step")] == [4]
+
+
+def test_a_contraction_that_runs_along_the_ventricle_is_in_step(labels):
+    delayed = np.stack([np.roll(labels[:, index], index // 2, 0) for index in range(9)], 1)
+    assert "slices_out_of_step" not in codes(cine(delayed))
+
+
+@pytest.mark.parametrize("offset", [0, 2000])
+def test_images_of_the_other_task_are_flagged_whatever_their_grey_scale(cine_phantom, lge_phantom, offset):
+    for made, right, wrong in ((cine_phantom, cine, scar), (lge_phantom, scar, cine)):
+        study = Study(made.study.pixels[:1] * 0.5 + offset, made.study.geometry)
+        assert "wrong_contrast" not in codes(right(made.labels[:1], study))
+        assert "wrong_contrast" in codes(wrong(made.labels[:1], study))
 
 
 def test_a_ventricle_cut_by_the_image_edge_is_flagged(labels):
-    assert places(cine(labels[..., 20:]), "cut_by_image_edge") == [(1, 0)]
+    assert places(cine(labels[..., 20:]), "cut_by_image_edge") == [(2, 0)]
 
 
 def test_a_stray_stroke_of_cavity_is_flagged(labels):
@@ -133,5 +174,5 @@ def test_acdc_experts_labels_give_the_published_volumes_and_few_flags(data_folde
         for key in ("edv_ml", "esv_ml", "mass_g", "ef_percent"):
             assert results[f"lv_{key}"] == pytest.approx(float(row[key]), abs=0.02)
         assert results["slice_order"] != "apex_to_base"
-        raised.update(flags(results) - {"incomplete_coverage"})
+        raised.update({warning["code"] for warning in results["warnings"] if warning["level"] == "check"})
     assert raised.total() <= 0.1 * len(rows), raised

@@ -24,8 +24,8 @@ class ChordLayout:
         found = find_anchor(heart, phase, self.step, insertions)
         self.anchor = found if isinstance(found, Anchor) else None
         self.notices = [found] if isinstance(found, Notice) else []
-        start, turn = (self.anchor.angle, self.anchor.turn) if self.anchor else (-np.pi / 2, -1)
-        self.angles = start + turn * np.radians(_DEGREES)
+        start, self.turn = (self.anchor.angle, self.anchor.turn) if self.anchor else (-np.pi / 2, -1)
+        self.first_rad = start + self.turn * np.radians(_DEGREES[0])
 
     def orientation(self) -> Orientation:
         anchor = self.anchor
@@ -43,8 +43,7 @@ class Chords:
     def __init__(self, heart: LabelledHeart, phase: int, layout: ChordLayout) -> None:
         self.slices = heart.ringed(phase)[:: layout.step or 1]
         self.named = layout.anchor is not None and len(self.slices) >= 3
-        radii = heart.radii_mm(_STEP_MM)
-        rays = heart.rays(phase, self.slices, layout.angles, radii)
+        rays, radii = heart.rays(phase, self.slices, CHORDS, _STEP_MM, start_rad=layout.first_rad, turn=layout.turn)
         wall, scar = wall_of(rays), scar_of(rays)
         self.wall_mm, self.scar_mm = wall.sum(-1) * _STEP_MM, scar.sum(-1) * _STEP_MM
         self.wall_area, self.scar_area = wall @ radii, scar @ radii

@@ -7,7 +7,9 @@ from cardiacmr.measure import quality
 from cardiacmr.measure.body import body_size
 from cardiacmr.measure.checks import check_options
 from cardiacmr.measure.chords import ChordLayout
+from cardiacmr.measure.contrast import contrast_flags
 from cardiacmr.measure.conventions import DENSITY_G_PER_ML
+from cardiacmr.measure.coverage import coverage_flags, rv_edge_flags
 from cardiacmr.measure.function import extremes, is_whole_cycle, lv_function, peak_rates, rv_function, sampling_notices, timing
 from cardiacmr.measure.labelled import LabelledHeart
 from cardiacmr.measure.papillary import papillary_of
@@ -38,6 +40,9 @@ def measure_cine(study: Study, segmentation: Segmentation, options: CineOptions)
     body, body_notices = body_size(study.patient, options)
     notices = [
         *sampling_notices(study, lv, ed, es, by_reader=segmentation.edited),
+        *contrast_flags(study, segmentation.labels, "cine", ed),
+        *coverage_flags(heart, layout.step, ed, es),
+        *rv_edge_flags(heart, ed if rv_ed is None else rv_ed),
         *quality.cine_flags(heart, layout.step, ed, es, whole_cycle=is_whole_cycle(study)),
         *(layout.notices if has_wall else ()),
         *body_notices,

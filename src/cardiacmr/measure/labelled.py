@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from cardiacmr.errors import InputError
-from cardiacmr.imaging.polar import centroids, sample_at
+from cardiacmr.imaging.polar import Polar, centroids
 from cardiacmr.study import Label, Study, wall_of
 
 FULL_RING = 0.95
@@ -50,11 +50,11 @@ class LabelledHeart:
     @cached_property
     def ring(self) -> np.ndarray:
         """The share of the directions from the centre that meet muscle. It is 0 for the solid cap of the apex."""
-        angles, radii = np.arange(_RING_RAYS) * (2 * np.pi / _RING_RAYS), self.radii_mm(0.7 * min(self.geometry.pixel_mm))
+        step_mm = 0.7 * min(self.geometry.pixel_mm)
         shares = np.zeros(self.wall_ml.shape)
         for phase, walled in enumerate(self.wall_ml > 0):
             if walled.any():
-                muscle = wall_of(self.rays(phase, np.flatnonzero(walled), angles, radii))
+                muscle = wall_of(self.rays(phase, np.flatnonzero(walled), _RING_RAYS, step_mm)[0])
                 shares[phase, walled] = muscle.any(-1).mean(-1) * ((self.cavity_ml[phase, walled] > 0) | ~muscle[:, 0, 0])
         return shares
 
@@ -67,18 +67,15 @@ class LabelledHeart:
         hollow = self.cavity_ml[phase] > 0
         return bool(hollow.any() and np.mean(self.ring[phase, hollow] >= 0.5) >= 0.5)
 
-    def radii_mm(self, step_mm: float) -> np.ndarray:
-        """The middles of equal steps from the centre to beyond the ventricle."""
+    def rays(
+        self, phase: int, slices: np.ndarray, count: int, step_mm: float, *, start_rad: float = 0.0, turn: int = 1
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Labels as (slice, ray, radius) from the centre to beyond the ventricle, and the radii: the middles of equal steps."""
         diagonal_mm = np.hypot(*np.multiply(self.labels.shape[-2:], self.geometry.pixel_mm))
-        return np.arange(step_mm / 2, min(_REACH_MM, diagonal_mm) + step_mm, step_mm, dtype=np.float32)
-
-    def rays(self, phase: int, slices: np.ndarray, angles: np.ndarray, radii_mm: np.ndarray) -> np.ndarray:
-        """Labels as (slice, angle, radius). Angles, in radians, grow from the columns' direction to the rows'."""
-        row_mm, column_mm = self.geometry.pixel_mm
-        centres = self.centres[phase, slices, :, None, None].astype(np.float32) + 1
-        rows = centres[:, 0] + (np.sin(angles) / row_mm).astype(np.float32)[:, None] * radii_mm
-        columns = centres[:, 1] + (np.cos(angles) / column_mm).astype(np.float32)[:, None] * radii_mm
-        return sample_at(np.pad(self.labels[phase, slices], ((0, 0), (1, 1), (1, 1))), rows, columns, nearest=True)
+        radii = np.arange(step_mm / 2, min(_REACH_MM, diagonal_mm) + step_mm, step_mm, dtype=np.float32)
+        polar = Polar(self.centres[phase, slices] + 1, self.geometry.pixel_mm, count, len(radii), step_mm, start_rad, turn)
+        framed = np.pad(self.labels[phase, slices], ((0, 0), (1, 1), (1, 1)))
+        return polar.sample(framed, nearest=True, start_mm=radii[:1]), radii
 
 
 def _span(used: np.ndarray) -> slice:

@@ -111,8 +111,7 @@ def _septum(heart: LabelledHeart, phase: int, step: int) -> tuple[float, float, 
     """The middle of the arc along which the RV touches the LV, and its ends' angles from there: medians over base and middle."""
     slices = heart.ringed(phase)[::step]
     slices = slices[: round(2 * len(slices) / 3)]
-    angles, radii = np.arange(_RAYS) * (2 * np.pi / _RAYS), heart.radii_mm(0.75)
-    rays = heart.rays(phase, slices, angles, radii)
+    angles, (rays, radii) = np.arange(_RAYS) * (2 * np.pi / _RAYS), heart.rays(phase, slices, _RAYS, 0.75)
     epicardium = (wall_of(rays) * radii).max(-1, keepdims=True)
     touching = ((rays == Label.RV.value) & (radii < epicardium + _RV_CONTACT_MM)).any(-1)
     touching = touching[touching.sum(-1) * 360 / _RAYS >= _SEPTUM_DEG[0]]

@@ -9,12 +9,12 @@ from cardiacmr.measure.labelled import FULL_RING, LabelledHeart
 from cardiacmr.results.warnings import measuring as warn
 from cardiacmr.study import Notice
 
-_WIDE_CAVITY = 0.5
 _BASE_MM = 20.0
 _MISALIGNED_MM, _MISALIGNED_END_MM = 10.0, 13.0
 _MOST_SCATTER = 2.5
 _MOST_WALL_LOSS, _MOST_WALL_GAIN = 0.15, 0.4
 """Experts' own contours gain up to 37% in systole, as trabeculae merge with the wall, and lose at most 6%."""
+_LEAST_SWING, _MOST_LAG_DEG = 0.1, 60
 _JUMP, _SPIKE = 0.075, 0.04
 
 
@@ -22,7 +22,12 @@ def cine_flags(heart: LabelledHeart, step: int | None, ed: int, es: int | None, 
     """End diastole and end systole are looked at first, since the numbers rest on them."""
     labelled = np.flatnonzero(heart.cavity_ml.any(1)).tolist()
     phases = list(dict.fromkeys([ed, *([] if es is None else [es]), *labelled]))
-    notices = [*shape_flags(heart, step, phases), *_volume_jump(heart, whole_cycle), *_wall_change(heart, phases)]
+    notices = [
+        *shape_flags(heart, step, phases),
+        *_out_of_step(heart, ed),
+        *_volume_jump(heart, whole_cycle),
+        *_wall_change(heart, phases),
+    ]
     if not heart.has_epicardium(ed):
         notices.append(warn.NO_EPICARDIUM(phase=ed))
     return notices
@@ -30,7 +35,7 @@ def cine_flags(heart: LabelledHeart, step: int | None, ed: int, es: int | None, 
 
 def shape_flags(heart: LabelledHeart, step: int | None, phases: Sequence[int]) -> list[Notice]:
     """Faults in the ventricle's shape. Each is told once per slice, at the first of `phases` that has it."""
-    found = [*_coverage(heart, step, phases[0]), *_misalignment(heart, phases[0])]
+    found = [*_misalignment(heart, phases[0])]
     for phase in phases:
         found += [*_gaps(heart, phase), *_rings(heart, step, phase), *_scatter(heart, phase)]
     first: dict[tuple[str, int | None], Notice] = {}
@@ -39,19 +44,8 @@ def shape_flags(heart: LabelledHeart, step: int | None, phases: Sequence[int]) -
     return list(first.values())
 
 
-def _coverage(heart: LabelledHeart, step: int | None, phase: int) -> Iterator[Notice]:
-    discs = heart.cavity_ml[phase]
-    ends = {1: ("base", "apex"), -1: ("apex", "base"), None: ("end", "end")}[step]
-    for index, end in zip((0, len(discs) - 1), ends, strict=True):
-        if discs[index] > _WIDE_CAVITY * discs.max():
-            yield warn.STOPS_SHORT(end=end, slice=index, phase=phase)
-    ventricle = heart.cavity[phase] | heart.wall[phase]
-    on_edge = ventricle[:, [0, -1]].any((1, 2)) | ventricle[:, :, [0, -1]].any((1, 2))
-    if on_edge.any():
-        yield warn.LV_CUT(slice=int(on_edge.argmax()), phase=phase)
-
-
 def _misalignment(heart: LabelledHeart, phase: int) -> Iterator[Notice]:
+    """A shift between breath-holds changes no disc's area. Beyond the cavity's radius it is more likely another structure."""
     slices = np.flatnonzero(heart.cavity_ml[phase])
     if len(slices) < 4:
         return
@@ -62,7 +56,9 @@ def _misalignment(heart: LabelledHeart, phase: int) -> Iterator[Notice]:
     excess = offsets - np.pad(np.full(len(slices) - 2, _MISALIGNED_MM), 1, constant_values=_MISALIGNED_END_MM)
     worst = np.where(excess > 0, offsets, 0).argmax()
     if excess[worst] > 0:
-        yield warn.MISALIGNED_SLICE(offset_mm=offsets[worst], slice=slices[worst], phase=phase)
+        radius_mm = np.sqrt(1000 * heart.cavity_ml[phase].max() / heart.geometry.slice_mm / np.pi)
+        kind = warn.STRAY_CONTOUR if offsets[worst] > radius_mm else warn.SHIFTED_SLICE
+        yield kind(offset_mm=offsets[worst], slice=slices[worst], phase=phase)
 
 
 def _gaps(heart: LabelledHeart, phase: int) -> Iterator[Notice]:
@@ -98,6 +94,24 @@ def _scatter(heart: LabelledHeart, phase: int) -> Iterator[Notice]:
     scattered = 2 * np.pi * moment * np.prod(heart.geometry.pixel_mm) > _MOST_SCATTER * area_mm2**2
     for index in np.flatnonzero(scattered & (area_mm2 > 50)).tolist():
         yield warn.SCATTERED_CAVITY(slice=index, phase=phase)
+
+
+def _out_of_step(heart: LabelledHeart, ed: int) -> Iterator[Notice]:
+    """Compares when neighbouring slices fill, by the first harmonic of their areas.
+
+    A heart that beats out of step with itself changes gradually along its axis, or through a slice that hardly moves. The
+    outermost slices are left out, as the valve and the apex pass through them.
+    """
+    discs = heart.cavity_ml
+    slices = np.flatnonzero(discs.all(0))[1:-1]
+    if len(discs) < 2 or len(slices) < 2:
+        return
+    harmonics = np.fft.rfft(discs[:, slices], axis=0)[1]
+    beating = 2 * np.abs(harmonics) * (1 if len(discs) == 2 else 2) / len(discs) > _LEAST_SWING * discs[:, slices].max(0)
+    apart = (np.abs(np.angle(harmonics[1:] * harmonics[:-1].conj(), deg=True)) > _MOST_LAG_DEG) & beating[1:] & beating[:-1]
+    if apart.any():
+        lags = np.abs(np.angle(harmonics * harmonics.sum().conj()))
+        yield warn.OUT_OF_STEP(slice=slices[(lags * (np.append(apart, False) | np.append(False, apart))).argmax()], phase=ed)
 
 
 def _volume_jump(heart: LabelledHeart, whole_cycle: bool) -> Iterator[Notice]:

@@ -9,7 +9,9 @@ from cardiacmr.measure import quality
 from cardiacmr.measure.body import body_size
 from cardiacmr.measure.checks import check_options
 from cardiacmr.measure.chords import ChordLayout, Chords, percent
+from cardiacmr.measure.contrast import contrast_flags
 from cardiacmr.measure.conventions import DENSITY_G_PER_ML, transmurality_bins
+from cardiacmr.measure.coverage import coverage_flags
 from cardiacmr.measure.labelled import LabelledHeart
 from cardiacmr.measure.results import completed, plain, provenance
 from cardiacmr.options import ScarOptions
@@ -31,7 +33,13 @@ def measure_scar(study: Study, segmentation: Segmentation, options: ScarOptions)
     grey_zone = None if segmentation.grey_zone is None else segmentation.grey_zone[(..., *heart.box)].astype(bool) & heart.wall
     layout = ChordLayout(heart, 0, options.rv_insertions)
     body, body_notices = body_size(study.patient, options)
-    notices = [*quality.shape_flags(heart, layout.step, [0]), *layout.notices, *body_notices]
+    notices = [
+        *contrast_flags(study, segmentation.labels, "scar", 0),
+        *coverage_flags(heart, layout.step, 0, None),
+        *quality.shape_flags(heart, layout.step, [0]),
+        *layout.notices,
+        *body_notices,
+    ]
     results: ScarResults = {
         "task": "scar",
         **provenance(study, segmentation, notices),

@@ -11,11 +11,36 @@ STOPS_SHORT = WarningKind(
 LV_CUT = WarningKind(
     "cut_by_image_edge", "check", "The left ventricle touches the edge of the image, so part of it may be missing."
 )
-MISALIGNED_SLICE = WarningKind(
+RV_CUT = WarningKind(
+    "rv_cut_by_image_edge", "check", "The right ventricle touches the edge of the image, so its volumes may read low."
+)
+NOT_LATE_ENHANCEMENT = WarningKind(
+    "wrong_contrast",
+    "check",
+    "The muscle is not nulled, as in a cine image. If these are no late-enhancement images, the scar values mean nothing.",
+    "Check that this is the right series.",
+)
+NOT_CINE = WarningKind(
+    "wrong_contrast",
+    "check",
+    "The images look like late enhancement, not cine, so the contours, volumes and mass may be far off.",
+    "Check that this is the right series.",
+)
+OUT_OF_STEP = WarningKind(
+    "slices_out_of_step",
+    "check",
+    "This slice beats out of step with its neighbours, as after faulty gating, so the ejection fraction may read low.",
+    "Play the cine and compare the slices.",
+)
+SHIFTED_SLICE = WarningKind(
+    "misaligned_slice",
+    "note",
+    "The cavity lies {offset_mm:.0f} mm off the line of its neighbours, as after a different breath-hold. Its area still counts.",
+)
+STRAY_CONTOUR = WarningKind(
     "misaligned_slice",
     "check",
-    "The cavity lies {offset_mm:.0f} mm off the line of its neighbours: "
-    "a different breath-hold, or a contour on the wrong structure.",
+    "The cavity lies {offset_mm:.0f} mm off the line of its neighbours, so the contour may be on the wrong structure.",
 )
 GAP_IN_STACK = WarningKind("gap_in_stack", "check", "The left ventricle is missing between slices that have it.", "Draw it.")
 OPEN_BASE = WarningKind(

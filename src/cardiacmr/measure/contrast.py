@@ -1,0 +1,54 @@
+"""Telling a cine image from a late-enhancement one, where no header does.
+
+Late enhancement nulls healthy muscle, which then differs from air by little more than the noise. Cine leaves muscle far
+above air, and has a small part of the noise. Both measures are free of the grey levels' scale and offset.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from cardiacmr.results.warnings import measuring as warn
+from cardiacmr.study import Label, Notice, Study, Task, wall_of
+
+_AROUND_MM = 35.0
+_AIR_PERCENTILE = 20
+_LEAST_PIXELS = 40
+_NULLED, _ABOVE_AIR, _FAR_ABOVE_AIR = 1.5, 8.0, 15.0
+"""Muscle's distance from air, in units of the noise."""
+_CINE_NOISE, _LGE_NOISE = 0.04, 0.05
+"""The noise as a share of the contrast between blood and muscle."""
+
+
+def contrast_flags(study: Study, labels: np.ndarray, task: Task, phase: int) -> Iterator[Notice]:
+    """DICOM headers say what a series is, and only a cine has more than two images of a slice."""
+    if study.source is not None or len(labels) > 2 or not (found := list(_per_slice(study, labels[phase], phase))):
+        return
+    above_air, noise = np.median(found, axis=0)
+    if task == "scar" and above_air > _ABOVE_AIR and noise < _CINE_NOISE:
+        yield warn.NOT_LATE_ENHANCEMENT()
+    if task == "cine" and noise > 0 and above_air < (_FAR_ABOVE_AIR if noise > _LGE_NOISE else _NULLED):
+        yield warn.NOT_CINE()
+
+
+def _per_slice(study: Study, labels: np.ndarray, phase: int) -> Iterator[tuple[float, float]]:
+    """Muscle's distance from air in units of the noise, and the noise as a share of the contrast."""
+    walls, cavities = wall_of(labels), labels == Label.CAVITY.value
+    box = tuple(
+        slice(max(used.min() - round(_AROUND_MM / mm), 0), used.max() + round(_AROUND_MM / mm))
+        for used, mm in zip(np.nonzero((walls | cavities).any(0)), study.geometry.pixel_mm, strict=True)
+    )
+    for image, labelled, wall, cavity in zip(study.pixels[phase], labels, walls, cavities, strict=True):
+        outside = _squares((labelled[box] == 0) & (image[box] != 0)).all(0)  # 0 is padding
+        if min(wall.sum(), cavity.sum(), outside.sum()) < _LEAST_PIXELS:
+            continue
+        squares = _squares(image[box])[:, outside].astype(np.float32)
+        air = squares[:, squares.mean(0) <= np.percentile(squares.mean(0), _AIR_PERCENTILE)]
+        muscle, blood = np.percentile(image[wall].astype(np.float32), 30), np.percentile(image[cavity].astype(np.float32), 60)
+        if (noise := np.median(air.std(0))) and blood != muscle:
+            yield (muscle - np.median(air.mean(0))) / noise, noise / (blood - muscle)
+
+
+def _squares(image: np.ndarray) -> np.ndarray:
+    """The four pixels of every 2 x 2 square."""
+    return np.stack([image[:-1, :-1], image[1:, :-1], image[:-1, 1:], image[1:, 1:]])

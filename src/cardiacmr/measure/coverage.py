@@ -1,0 +1,55 @@
+"""Whether the images hold the whole heart."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from cardiacmr.measure.labelled import LabelledHeart
+from cardiacmr.results.warnings import measuring as warn
+from cardiacmr.study import Label, Notice
+
+_WIDE_CAVITY = 0.55
+"""Of the widest cavity's area. The last slice of a whole stack has less."""
+_WIDE_APEX_CINE = 0.45
+_BASE_MM = 20.0
+_TAPER_WEIGHT, _RV_WEIGHT = 0.85, 2.2
+_LEAST_FULLNESS, _LEAST_FULLNESS_BESIDE_WIDEST_RV = 0.21, 0.45
+
+
+def coverage_flags(heart: LabelledHeart, step: int | None, ed: int, es: int | None) -> Iterator[Notice]:
+    """`step` is +1 where the slices run from base to apex."""
+    discs = heart.cavity_ml[ed]
+    first, last = (0, len(discs) - 1)[:: step or 1]
+    if discs[first] > _WIDE_CAVITY * discs.max() and (step is None or _lacks_base(heart, step, ed, es)):
+        yield warn.STOPS_SHORT(end="base" if step else "end", slice=first, phase=ed)
+    if discs[last] > (_WIDE_APEX_CINE if step and es is not None else _WIDE_CAVITY) * discs.max():
+        yield warn.STOPS_SHORT(end="apex" if step else "end", slice=last, phase=ed)
+    if (touching := _border(heart.cavity[ed] | heart.wall[ed])).any():
+        yield warn.LV_CUT(slice=int(touching.argmax()), phase=ed)
+
+
+def rv_edge_flags(heart: LabelledHeart, phase: int) -> Iterator[Notice]:
+    if (touching := _border(heart.labels[phase] == Label.RV.value)).any():
+        yield warn.RV_CUT(slice=int(touching.argmax()), phase=phase)
+
+
+def _border(masks: np.ndarray) -> np.ndarray:
+    """How many pixels of each slice's mask lie on the image's edge."""
+    return masks[:, [0, -1]].sum((1, 2)) + masks[:, :, [0, -1]].sum((1, 2))
+
+
+def _lacks_base(heart: LabelledHeart, step: int, ed: int, es: int | None) -> bool:
+    """Most whole stacks begin with a wide cavity too, so the shape of what follows decides.
+
+    A ventricle without its base is short for its width, and narrows from its first slice on. And the valves descend in
+    systole, so the RV has by then left the first slice of a whole stack, or shrunk in it.
+    The weights are those of a logistic regression on ACDC's training labels, whole and without their first 20 mm.
+    """
+    slice_mm = heart.geometry.slice_mm
+    discs = (heart.cavity_ml[ed] + heart.wall_ml[ed])[::step]
+    length_mm, width_mm = slice_mm * discs.sum() / discs.max(), 2 * np.sqrt(1000 * discs.max() / slice_mm / np.pi)
+    taper = np.interp(_BASE_MM / slice_mm, range(len(discs)), discs) / discs[0]
+    fullness = np.log(length_mm / width_mm) + _TAPER_WEIGHT * taper
+    if es is None or not (rv := heart.rv_ml[es, ::step]).any():
+        return bool(fullness < _LEAST_FULLNESS)
+    return bool(fullness < _LEAST_FULLNESS_BESIDE_WIDEST_RV - _RV_WEIGHT * (1 - rv[0] / rv.max()))
