@@ -11,11 +11,12 @@ from pathlib import Path
 import psutil
 import pytest
 
-from cardiacmr.cli.cohort.local import DIED, run_locally
-from cardiacmr.cli.cohort.member import Member
-from cardiacmr.cli.cohort.names import without_names
-from cardiacmr.cli.cohort.tables import write_tables
-from cardiacmr.cli.job import Job
+from cardiacmr.cohort.anonymity import without_entry
+from cardiacmr.cohort.local import DIED, run_locally
+from cardiacmr.cohort.member import Member
+from cardiacmr.cohort.tables import write_tables
+from cardiacmr.job import Job
+from cardiacmr.measure.table import headlines
 from cardiacmr.options import ScarOptions
 
 
@@ -133,7 +134,7 @@ def test_a_reason_loses_the_names_of_the_files_in_a_study(tmp_path):
     (tmp_path / "Mulberry/Zora Q").mkdir(parents=True)
     (tmp_path / "Mulberry/Zora Q/IM1").touch()
     reason = f"The file 'Zora Q/IM1' of {tmp_path / 'Mulberry'} is cut short."
-    assert without_names(reason, tmp_path / "Mulberry") == "The file '...' of ... is cut short."
+    assert without_entry(reason, tmp_path / "Mulberry") == "The file '...' of ... is cut short."
 
 
 def test_an_anonymous_run_is_not_mixed_with_named_results(cardiacmr, cohort, tmp_path):
@@ -143,14 +144,15 @@ def test_an_anonymous_run_is_not_mixed_with_named_results(cardiacmr, cohort, tmp
 
 
 def test_the_index_lists_flagged_studies_first_and_names_stay_text(tmp_path, rows):
-    values = {"lv_mass_g": 100.0, "scar_mass_g": 1.0, "scar_percent": 1.0, "mvo_mass_g": None, "status": "ok", "reason": ""}
+    values = {"status": "ok", "reason": "", "edited": False}
+    values |= dict.fromkeys(headlines("scar"))
     table = [
         {"study": "clean", "flags": ""} | values,
-        {"study": "=1+1", "status": "failed", "reason": "<b>bad"},
+        {"study": "=1+1", "status": "failed", "flags": "", "reason": "<b>bad"},
         {"study": '<img src="x">#', "flags": "broken_ring"} | values,
     ]
-    job = Job(task="scar", options=ScarOptions())
-    write_tables(tmp_path / "out", [Member(Path(), Path(row["study"]), job, overwrite=False) for row in table], table)
+    job = Job(options=ScarOptions())
+    write_tables(tmp_path / "out", job, [Member(Path(), Path(row["study"]), job, overwrite=False) for row in table], table, print)
     page = (tmp_path / "out/index.html").read_text()
     assert page.index("&lt;img") < page.index("&lt;b&gt;bad") < page.index("clean")
     assert ("<img" in page, "%23/report.html" in page) == (False, True)
@@ -163,7 +165,7 @@ def test_demographics_index_the_values_and_a_table_among_the_studies_is_no_study
     done = cardiacmr(*command, "--jobs", 1, "--demographics", table)
     assert (rows()["007"]["bsa_m2"], rows()["007"]["sex"]) == ("2.0", "M")
     assert list(rows()) == ["007", "b"]
-    assert ("not used: 3" in done.err, "1 of 2 studies" in done.err) == (True, True)
+    assert ("not used: 3" in done.err, "no line for 1 of" in done.err) == (True, True)
 
 
 def test_a_cohort_without_one_good_study_is_a_refusal(cardiacmr, cohort, tmp_path):

@@ -1,4 +1,5 @@
 import errno
+import shutil
 import subprocess
 import sys
 
@@ -7,8 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cardiacmr import job
 from cardiacmr.analysis import analyse_cine
-from cardiacmr.cli import job, values
+from cardiacmr.cli import terminal, values
 from cardiacmr.cli.main import COMMANDS
 from cardiacmr.io import read_labels, read_study, write_labels
 from cardiacmr.io.nifti import write_nifti
@@ -62,6 +64,29 @@ def test_measure_gives_the_volumes_of_labels_made_elsewhere(cardiacmr, cine_fold
     assert done.code == 0
     assert results(tmp_path / "out")["lv_volumes_ml"] == pytest.approx(heart.lv_volumes_ml, rel=0.02)
     assert results(tmp_path / "out")["edited"]
+
+
+def test_measure_scar_on_a_run_s_labels_gives_its_grey_zone(cardiacmr, scar, lge_folder, tmp_path, results):
+    scar("--no-report")
+    labels = tmp_path / "out/labels.nii.gz"
+    assert cardiacmr("measure", "scar", lge_folder, "--labels", labels, "--out", tmp_path / "again", "--no-report").code == 0
+    assert results(tmp_path / "again")["grey_zone_mass_g"] == results(tmp_path / "out")["grey_zone_mass_g"] > 0
+
+
+def test_the_terminal_counts_slices_as_the_report_does_and_gives_the_index(capsys):
+    notices = [
+        {"level": "check", "text": "Look.", "slice": 0, "phase": 4},
+        {"level": "note", "text": "So.", "slice": None, "phase": None},
+    ]
+    terminal.print_warnings({"warnings": notices})
+    assert capsys.readouterr().out == "Warning (slice 1, index 0; phase 5, index 4): Look.\nNote: So.\n"
+
+
+def test_overwrite_never_replaces_the_contours_that_were_given(cardiacmr, lge_folder, tmp_path):
+    contours = shutil.copy(lge_folder / "Contours/true.nii.gz", tmp_path / "labels.nii.gz")
+    done = cardiacmr("scar", lge_folder, "--method", "nsd", "--contours", contours, "--out", tmp_path, "--overwrite")
+    assert (done.code, "The input 'labels.nii.gz'" in done.err) == (1, True)
+    assert contours.read_bytes() == (lge_folder / "Contours/true.nii.gz").read_bytes()
 
 
 @pytest.mark.parametrize("label_map", [["acdc"], ["1=5,2=2,3=1"], ["1:rv", "2=Myocardium", "3=cavity"]])
@@ -144,7 +169,7 @@ def test_the_default_cine_process_imports_no_other_command_and_no_heavy_library(
     log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     imported = {line.split("'")[1] for line in log.splitlines() if line.startswith("import '")}
     assert "cardiacmr.cli.cine" in imported
-    assert not imported & {"cardiacmr.cli.batch", "cardiacmr.evaluate", "cardiacmr.scar", "cardiacmr.report"}
+    assert not imported & {"cardiacmr.cohort", "cardiacmr.evaluate", "cardiacmr.scar", "cardiacmr.report"}
     assert not imported & {"SimpleITK", "skimage", "vtkmodules", "matplotlib", "highdicom", "torch"}
 
 

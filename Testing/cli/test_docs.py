@@ -1,8 +1,12 @@
 import ast
 import re
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import cardiacmr as package
+from cardiacmr.results import read_results
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -22,3 +26,11 @@ def test_the_python_example_runs(cine_folder, lge_folder, tmp_path, monkeypatch)
         example = example.replace(f"out/{task}-phantom/dicom", folder.as_posix())
     exec(example, {})
     assert (tmp_path / "mine/report.html").exists()
+
+
+def test_the_cohort_example_runs_as_a_script(cine_folder, tmp_path):
+    (example,) = re.findall(r"```python\n(.*?)```", (DOCS / "cohorts.md").read_text("utf-8"), re.DOTALL)
+    (tmp_path / "example.py").write_text(example)
+    shutil.copytree(cine_folder, tmp_path / "studies/a")
+    printed = subprocess.run([sys.executable, "example.py"], cwd=tmp_path, capture_output=True, text=True, check=True).stdout
+    assert ast.literal_eval(printed) == [("study-0001", read_results(tmp_path / "results/study-0001")["lv_ef_percent"])]

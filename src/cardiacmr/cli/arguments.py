@@ -1,15 +1,14 @@
 """Options that several commands share, and the `Job` that they describe."""
 
-import sys
 from argparse import ArgumentParser, Namespace
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 from cardiacmr.cli import values
-from cardiacmr.cli.job import Job
 from cardiacmr.errors import InputError
 from cardiacmr.io import EXPORTS
+from cardiacmr.job import Job
 from cardiacmr.methods import load_method, parameters_of
 from cardiacmr.options import CINE_METHODS, SCAR_METHODS, CineOptions, ScarOptions
 from cardiacmr.study import Task
@@ -46,7 +45,7 @@ def add_folder(parser: ArgumentParser) -> None:
 def add_output(parser: ArgumentParser) -> None:
     add_folder(parser)
     parser.add_argument("--no-report", action="store_true", help="write no report.html")
-    parser.add_argument("--anonymous", action="store_true", help="keep names and IDs out of reports and tables")
+    parser.add_argument("--anonymous", action="store_true", help="keep the patient's identity out of every file in DIR")
     parser.add_argument(
         "--export", nargs="+", action="extend", default=[], choices=EXPORTS, metavar="KIND", help=f"also: {', '.join(EXPORTS)}"
     )
@@ -112,10 +111,7 @@ def job_of(arguments: Namespace, task: Task) -> Job:
         parameters_of(load_method(task, options.method), options.parameters)
     if len(options.rv_insertions) > 2:
         raise InputError("--rv-insertion was given more than twice. Give the anterior insertion, then the inferior one.")
-    if arguments.anonymous and any(kind.startswith("dicom") for kind in arguments.export):
-        print("Warning: DICOM exports join the source study, and so name the patient even with --anonymous.", file=sys.stderr)
     return Job(
-        task=task,
         options=options,
         series=getattr(arguments, "series", None),
         labels=tuple(getattr(arguments, "labels", ())),

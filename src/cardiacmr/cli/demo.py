@@ -1,16 +1,15 @@
 """`cardiacmr demo`."""
 
-import json
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from cardiacmr.cli import arguments as shared
-from cardiacmr.cli.job import Job
 from cardiacmr.cli.terminal import print_warnings, progress_bar
-from cardiacmr.measure.table import rows_of, shown
+from cardiacmr.job import Job
+from cardiacmr.measure.table import rows_of
 from cardiacmr.options import CineOptions, ScarOptions
 from cardiacmr.phantom import Phantom, cine_phantom, lge_phantom, write_dicom
-from cardiacmr.study import Results
+from cardiacmr.results import Results, read_results, shown
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -20,8 +19,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     beating, infarct, report = cine_phantom(), lge_phantom(), not arguments.no_report
-    cine = Job(task="cine", options=CineOptions(), report=report)
-    scar = Job(task="scar", options=ScarOptions(rv_insertions=infarct.rv_insertions), report=report)
+    cine = Job(options=CineOptions(), report=report)
+    scar = Job(options=ScarOptions(rv_insertions=infarct.rv_insertions), report=report)
     for title, job, phantom, keys in (
         ("Beating phantom", cine, beating, ("lv_edv_ml", "lv_esv_ml", "lv_ef_percent", "lv_mass_g")),
         ("Infarct phantom", scar, infarct, ("lv_mass_g", "scar_mass_g", "scar_percent")),
@@ -30,7 +29,7 @@ def run(arguments: Namespace) -> None:
         kept = (folder / "results.json").exists() and not arguments.overwrite
         if not kept:
             _analyse(job, phantom, folder)
-        _compare(title, json.loads((folder / "results.json").read_bytes()), phantom, keys)
+        _compare(title, read_results(folder), phantom, keys)
         print(f"{'Kept from an earlier run (--overwrite repeats it)' if kept else 'Results'}: {folder}")
         print(f"Open {folder / 'report.html'}\n" if (folder / "report.html").exists() else "")
 

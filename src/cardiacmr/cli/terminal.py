@@ -2,12 +2,12 @@
 
 import shutil
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 from cardiacmr.measure.table import rows_of
-from cardiacmr.study import Progress, Results
+from cardiacmr.results import Results, StoredNotice
+from cardiacmr.study import Progress
 
 _BAR = 24
 
@@ -23,12 +23,14 @@ def print_results(results: Results) -> None:
 
 def print_warnings(results: Results) -> None:
     for warning in results["warnings"]:
-        print(f"Warning{_place(warning)}: {warning['text']}")
+        print(f"{'Warning' if warning['level'] == 'check' else 'Note'}{_place(warning)}: {warning['text']}")
 
 
-def _place(warning: Mapping[str, Any]) -> str:
-    places = [f"{axis} index {warning[axis]}" for axis in ("slice", "phase") if warning[axis] is not None]
-    return f" ({', '.join(places)})" if places else ""
+def _place(warning: StoredNotice) -> str:
+    """As the report counts, and as options do."""
+    indices = {"slice": warning["slice"], "phase": warning["phase"]}
+    places = [f"{axis} {index + 1}, index {index}" for axis, index in indices.items() if index is not None]
+    return f" ({'; '.join(places)})" if places else ""
 
 
 @contextmanager

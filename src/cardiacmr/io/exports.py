@@ -10,7 +10,8 @@ from cardiacmr.io.labels import write_labels
 from cardiacmr.io.staging import claimed, staged
 from cardiacmr.io.tables import write_csv
 from cardiacmr.measure.table import SEGMENT_LABELS, Column, rows_of, segment_columns, slice_columns
-from cardiacmr.study import Analysis, Results, Study
+from cardiacmr.results import Results, by_key
+from cardiacmr.study import Analysis, Study
 
 EXPORTS = ("nrrd", "csv", "stl", "vtp", "dicom-seg", "dicom-sr")
 
@@ -60,10 +61,13 @@ def _write_tables(results: Results, folder: Path) -> None:
         unit, indexed_unit = (each.replace("²", "2") for each in (row.unit, row.indexed_unit))  # spreadsheets guess encodings
         rows.append((row.key, row.name, row.value, unit, row.indexed, indexed_unit))
     write_csv(folder / "measurements.csv", rows)
-    notices = [[notice[key] for key in ("code", "slice", "phase", "text")] for notice in results["warnings"]]
-    write_csv(folder / "warnings.csv", [["code", "slice", "phase", "text"], *notices])
-    curves = {"time_ms": "phase_times_ms", "lv_volume_ml": "lv_volumes_ml", "rv_volume_ml": "rv_volumes_ml"}
-    volumes = [Column(name, "", "", results[key], 0) for name, key in curves.items() if results.get(key)]
+    notices = [[each["code"], each["slice"], each["phase"], each["text"], each["level"]] for each in results["warnings"]]
+    write_csv(folder / "warnings.csv", [["code", "slice", "phase", "text", "level"], *notices])
+    values, curves = (
+        by_key(results),
+        {"time_ms": "phase_times_ms", "lv_volume_ml": "lv_volumes_ml", "rv_volume_ml": "rv_volumes_ml"},
+    )
+    volumes = [Column(name, "", "", values[key], 0) for name, key in curves.items() if values.get(key)]
     for name, index, columns in (
         ("volumes", "phase", volumes),
         ("segments", "segment", segment_columns(results)),

@@ -11,6 +11,7 @@ from vtkmodules.vtkIOXML import vtkXMLPolyDataWriter
 
 from cardiacmr.io.surfaces import surface_of
 from cardiacmr.io.terminology import SEGMENTS
+from cardiacmr.results import as_cine
 from cardiacmr.study import Analysis, Label, scar_of, wall_of
 
 _STL_HEADER_BYTES, _STL_TRIANGLE_BYTES = 84, 50
@@ -30,8 +31,9 @@ def write_meshes(analysis: Analysis, folder: Path, kinds: Sequence[str]) -> None
 def _phases(analysis: Analysis, label: Label) -> dict[str, int]:
     if len(analysis.segmentation.labels) == 1:
         return {"": 0}
-    phases = {f"_{name}": analysis.results.get(f"{'rv_' if label is Label.RV else ''}{name}_phase") for name in ("ed", "es")}
-    return {ending: phase for ending, phase in phases.items() if phase is not None}
+    results = as_cine(analysis.results)
+    ed, es = (results["rv_ed_phase"], results["rv_es_phase"]) if label is Label.RV else (results["ed_phase"], results["es_phase"])
+    return {ending: phase for ending, phase in (("_ed", ed), ("_es", es)) if phase is not None}
 
 
 def _mask(labels: np.ndarray, label: Label) -> np.ndarray:

@@ -5,27 +5,14 @@ from highdicom import sr
 from pydicom.sr.codedict import codes
 
 from cardiacmr.io.dicom.derived import EQUIPMENT, Save, evidence_of, series_number
-from cardiacmr.io.terminology import LEFT_VENTRICLE, PRIVATE_SCHEME, RIGHT_VENTRICLE, Code
+from cardiacmr.io.terminology import LEFT_VENTRICLE, RIGHT_VENTRICLE
 from cardiacmr.measure.table import SEGMENT_LABELS, Row, rows_of, segment_columns
-from cardiacmr.study import Analysis, Results
+from cardiacmr.results import Code, Group, Results
+from cardiacmr.study import Analysis
 from cardiacmr.version import __version__
 
 _SERIES = 11_000
-_CONCEPTS = {
-    "lv_edv_ml": Code("8821-1", "LN", "Left ventricular end diastolic volume"),
-    "lv_esv_ml": Code("8823-7", "LN", "Left ventricular end systolic volume"),
-    "lv_ef_percent": Code("8811-2", "LN", "Left ventricular ejection fraction by MR"),
-    "lv_mass_g": Code("18087-7", "LN", "Left Ventricle Mass"),
-    "lv_sv_ml": Code("90096001", "SCT", "Stroke Volume"),
-    "lv_cardiac_output_l_per_min": Code("82799009", "SCT", "Cardiac Output"),
-    "lv_peak_ejection_rate_ml_per_s": Code("122616", "DCM", "Peak Ejection Rate"),
-    "lv_peak_filling_rate_ml_per_s": Code("122618", "DCM", "Peak Filling Rate"),
-    "rv_ef_percent": Code("8818-7", "LN", "Right ventricular ejection fraction by MR"),
-    "rv_sv_ml": Code("429483009", "SCT", "RV Stroke Volume"),
-    "rv_cardiac_output_l_per_min": Code("428628004", "SCT", "RV Cardiac Output"),
-    "heart_rate_per_min": Code("8867-4", "LN", "Heart rate"),
-}
-_SITES = {"Right ventricle": RIGHT_VENTRICLE, "Patient": None}
+_SITES: dict[str, Code | None] = {Group.RV: RIGHT_VENTRICLE, Group.PATIENT: None}
 _UCUM = {"of 16": "1"}
 
 
@@ -56,12 +43,11 @@ def _groups(results: Results) -> list[sr.MeasurementsAndQualitativeEvaluations]:
     tables: dict[str, list[sr.Measurement]] = {}
     for row in rows_of(results):
         if row.value is not None:
-            tables.setdefault(row.group, []).extend(_measurements(row))
+            tables.setdefault(row.group.value, []).extend(_measurements(row))
     for column in segment_columns(results):
         for name, value in zip(SEGMENT_LABELS, column.values, strict=False):
             if value is not None:
-                concept = Code(column.key, PRIVATE_SCHEME, column.name)
-                tables.setdefault(f"AHA segment {name}", []).append(_measurement(concept, value, column.unit))
+                tables.setdefault(f"AHA segment {name}", []).append(_measurement(column.code, value, column.unit))
     algorithm = sr.AlgorithmIdentification(name=f"CardiacMR {results['method']}", version=__version__)
     groups = [
         sr.MeasurementsAndQualitativeEvaluations(
@@ -78,10 +64,8 @@ def _groups(results: Results) -> list[sr.MeasurementsAndQualitativeEvaluations]:
 
 
 def _measurements(row: Row) -> list[sr.Measurement]:
-    """The value and its indexed value. Where no standard code is known, the code is the key in results.json."""
-    concept = _CONCEPTS.get(row.key, Code(row.key, PRIVATE_SCHEME, row.name))
-    indexed = Code(f"{row.key}_per_m2", PRIVATE_SCHEME, f"{row.name} / BSA")
-    candidates = (concept, row.value, row.unit), (indexed, row.indexed, row.indexed_unit)
+    """The value and its indexed value."""
+    candidates = (row.code, row.value, row.unit), (row.indexed_code, row.indexed, row.indexed_unit)
     return [_measurement(code, value, unit) for code, value, unit in candidates if value is not None]
 
 
@@ -95,6 +79,10 @@ def _comments(results: Results) -> list[str]:
     if results["edited"]:
         comments.append("The contours were edited or given.")
     for notice in results["warnings"]:
-        place = "".join(f", {key} {notice[key] + 1}" for key in ("slice", "phase") if notice[key] is not None)
-        comments.append(f"Warning{place}: {notice['text']}")
+        place = "".join(
+            f", {axis} {index + 1}"
+            for axis, index in (("slice", notice["slice"]), ("phase", notice["phase"]))
+            if index is not None
+        )
+        comments.append(f"{'Warning' if notice['level'] == 'check' else 'Note'}{place}: {notice['text']}")
     return comments

@@ -63,14 +63,16 @@ class _Worker:
 @contextmanager
 def _as_a_worker_inherits() -> Iterator[None]:
     """One thread for each library, since the workers fill the cores. Ctrl-C is for the parent alone to answer."""
-    environment, handler = dict(os.environ), signal.signal(signal.SIGINT, signal.SIG_IGN)
+    environment, on_main_thread = dict(os.environ), threading.current_thread() is threading.main_thread()
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN) if on_main_thread else None
     os.environ.update(dict.fromkeys(_THREAD_SETTINGS, "1"))
     try:
         yield
     finally:
         os.environ.clear()
         os.environ.update(environment)
-        signal.signal(signal.SIGINT, handler)
+        if handler is not None:
+            signal.signal(signal.SIGINT, handler)
 
 
 def _serve(work: Callable[[Any], str], pipe: Connection) -> None:

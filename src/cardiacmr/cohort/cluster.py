@@ -1,18 +1,19 @@
 """Running studies on a Dask cluster whose workers see the same files."""
 
-import sys
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import CancelledError
 from itertools import islice
 
-from cardiacmr.cli.cohort.local import DIED, Item
+from cardiacmr.cohort.local import DIED, Item
 from cardiacmr.errors import InputError
 
 IN_FLIGHT = 5000
 """Studies that the scheduler holds at a time: more than any cluster runs at once, and few enough to keep its memory flat."""
 
 
-def run_on_cluster(work: Callable[[Item], str], items: Sequence[Item], address: str) -> Generator[tuple[Item, str], None, None]:
+def run_on_cluster(
+    work: Callable[[Item], str], items: Sequence[Item], address: str, warn: Callable[[str], None]
+) -> Generator[tuple[Item, str], None, None]:
     """Each item with what `work` returned for it, as they finish. Dask gives a dead worker's studies to the others."""
     try:
         from distributed import Client, KilledWorker, as_completed
@@ -24,7 +25,7 @@ def run_on_cluster(work: Callable[[Item], str], items: Sequence[Item], address: 
         raise InputError(f"No Dask scheduler answers at {address}. Start one, or correct the address. ({error})") from None
     with client:
         if not client.nthreads():
-            print("The scheduler has no workers yet. The studies wait for them.", file=sys.stderr)
+            warn("The scheduler has no workers yet. The studies wait for them.")
         waiting, running, finished = iter(items), {}, as_completed(loop=client.loop)
 
         def submit(count: int) -> None:

@@ -5,19 +5,19 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cardiacmr.cli.cohort.demographics import Body, read_demographics
+from cardiacmr.cohort.demographics import Line, read_demographics
 from cardiacmr.errors import InputError
 
-NAMES = ["Müller.zip", "007", "other"]
-BODIES = {"Müller.zip": Body(172.5, 70.0, "F"), "007": Body(180.0, None, "M")}
+NAMES = ["Müller.zip", "007"]
+BODIES = {"Müller.zip": Line(172.5, 70.0, "F"), "007": Line(180.0, None, "M")}
 CLEAN = "study,height,weight,sex\nMüller.zip,172.5,70,F\n007,180,,M\n"
 
 
 @pytest.fixture
 def read(tmp_path):
-    def from_text(text, encoding="utf-8", names=NAMES):
+    def from_text(text, encoding="utf-8", names=None, columns=None):
         (tmp_path / "table.csv").write_bytes(text.encode(encoding))
-        return read_demographics(tmp_path / "table.csv", names)
+        return read_demographics(tmp_path / "table.csv", names or (["other"] if "other" in text else NAMES), columns)
 
     return from_text
 
@@ -33,7 +33,9 @@ def test_every_way_to_save_the_text_gives_the_same_values(read, encoding, newlin
     [
         "sep=;\nStudy;Height (cm);Weight [kg];Gender\nMüller;172,5;70,0;female\n7;180;n/a;Male\n",
         "Cohort of March,,,,\n,,,,\n,Patient ID,sex,weight_kg,height_m\n,mu\u0308ller,f,70,1.725\n,,,,\n,'007,m,-,1.8\n",
-        'case\tBody height\tweight\tsex\tnote\n Müller.zip \t1,725 m\t70 kg\tF\t"two\nlines"\n007\t180cm\t\tM\n',
+        'case\tBody height\tweight\tsex\n Müller.zip \t1,725 m\t70 kg\t"F\n"\n007\t180cm\t\tM\n',
+        "Subject,Ht (cm),Wt (kg),Sex (M/F)\nMüller,172.5,70,F\n007,180,,M\n",
+        "ID;Körpergröße;Gewicht in kg;Geschlecht\nMüller;172,5;70;w\n007;180;;m\n",
         'study,height,weight,sex\n,m,kg,\n"Müller","1,725",70,F\n7.0,1.8,NA,M\n7,1.8,,M',
     ],
 )
@@ -52,11 +54,24 @@ def test_a_workbook_gives_the_same_values(tmp_path):
 
 
 def test_inches_and_pounds_are_converted_where_they_are_named(read):
-    assert read("study,height (in),weight in lb\nother,70,154\n")[0] == {"other": Body(177.8, pytest.approx(69.853, abs=1e-3))}
+    assert read("study,height (in),weight in lb\nother,70,154\n")[0] == {"other": Line(177.8, pytest.approx(69.853, abs=1e-3))}
+
+
+def test_other_columns_are_kept_and_a_missing_one_is_said(read):
+    lines, messages = read('study,Weight,Weight loss,Tall,,note\nother,70,2,172,x,"a, b"\nother,70,2,172,x,c\n')
+    assert lines == {"other": Line(None, 70.0, "", {"Weight loss": "2", "Tall": "172", "column 5": "x", "note": "a, b; c"})}
+    assert ("no column called height or sex" in messages[0], "'Tall'" in messages[0]) == (True, True)
+
+
+def test_only_the_chosen_columns_are_kept(read):
+    table = "study;Name;Group\nother;Quibble;DCM\n"
+    assert read(table, columns=["group"])[0] == {"other": Line(others={"Group": "DCM"})}
+    with pytest.raises(InputError, match="no other column called 'grup'"):
+        read(table, columns=["grup"])
 
 
 def test_lines_that_name_no_study_are_reported(read):
-    assert read(CLEAN + "\nmean,176,70,\n") == (BODIES, [5])
+    assert read(CLEAN + "\nmean,176,70,\n") == (BODIES, ["These lines of the table name no study, and are not used: 5."])
 
 
 @pytest.mark.parametrize(
@@ -96,4 +111,4 @@ def test_what_a_csv_writer_saves_reads_back(tmp_path_factory, name, height, sepa
     path = tmp_path_factory.mktemp("table") / "table.csv"
     with path.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file, delimiter=separator).writerows([["study", "height"], [name, str(height).replace(".", mark)]])
-    assert read_demographics(path, [name]) == ({name: Body(height)}, [])
+    assert read_demographics(path, [name]) == ({name: Line(height)}, [])

@@ -1,0 +1,84 @@
+"""An anonymous cohort: the numbers that stand for its entries, and what must not be left in its folder."""
+
+import csv
+import re
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from pathlib import Path, PurePath
+
+from cardiacmr.cohort.member import Member
+from cardiacmr.cohort.tables import own_tables
+from cardiacmr.errors import InputError
+from cardiacmr.io.anonymous import without_names
+from cardiacmr.io.files import Opener, list_files, printable
+from cardiacmr.io.output import REPORT, RESULTS
+from cardiacmr.io.record import check_only_ours, read_record
+from cardiacmr.io.tables import write_csv
+
+_NUMBERED = re.compile(r"study-\d{4,}")
+_KEY_COLUMNS = ["study", "entry"]
+
+
+class Numbering:
+    """Each entry's number. An entry keeps the one that the key gave it, and new ones get the next."""
+
+    def __init__(self, entries: Sequence[Path], key: Path) -> None:
+        self._key, self._table = key, _read_key(key) if key.exists() else {}
+        self._known = set(self._table)
+        unclaimed = {name: number for number, name in self._table.items()}
+        last = max((int(number.removeprefix("study-")) for number in self._table), default=0)
+        self.numbers: list[str] = []
+        for name in (printable(entry.name) for entry in entries):
+            if not (number := unclaimed.pop(name, None) or unclaimed.pop(f"'{name}", None)):  # the writer guards formulas so
+                last += 1
+                number = f"study-{last:04d}"
+                self._table[number] = name
+            self.numbers.append(number)
+
+    def check(self, members: Sequence[Member]) -> None:
+        """Refuse to give an entry the number of another one's results, as a missing or outdated key would."""
+        for member in members:
+            if member.folder.name not in self._known and (member.folder / RESULTS).exists() and not member.has_its_input():
+                raise InputError(
+                    f"The key does not say whose results {member.folder.name} holds. "
+                    f"Put the cohort's key back as {self._key}, name it with --key, or choose a new folder."
+                )
+
+    def write(self) -> None:
+        if self._known != set(self._table):
+            write_csv(self._key, [_KEY_COLUMNS, *self._table.items()])
+
+
+def _read_key(key: Path) -> dict[str, str]:
+    with key.open(encoding="utf-8-sig", errors="replace", newline="") as file:
+        rows = [row for row in csv.reader(file) if row]
+    if rows[:1] != [_KEY_COLUMNS] or not all(len(row) == 2 and _NUMBERED.fullmatch(row[0]) for row in rows[1:]):
+        raise InputError(f"{key} is not a key as cardiacmr wrote it. Put the original back, or name another file with --key.")
+    return {row[0]: row[1] for row in rows[1:]}
+
+
+def check_folder(out: Path) -> None:
+    """A folder becomes anonymous only if all in it is ours to replace. What its user adds afterwards is theirs to judge."""
+    if not all(_NUMBERED.fullmatch(path.parent.name) for path in out.glob(f"*/{RESULTS}")):
+        raise InputError(f"{out} holds results under their entries' names. Choose a new folder for an anonymous run.")
+    if not read_record(out).anonymous:
+        check_only_ours(out, [*own_tables(out), *(path.name for path in out.iterdir() if _NUMBERED.fullmatch(path.name))])
+
+
+def check_leftovers(out: Path, analysed: Collection[Path]) -> None:
+    """A study that failed, or is gone from the input, keeps the files of an earlier run, which may have named the patient."""
+    for folder in sorted({path.parent for path in out.glob(f"*/{RESULTS}")}.difference(analysed)):
+        named_report = (folder / REPORT).is_file() and b">anonymous<" not in (folder / REPORT).read_bytes()
+        if not read_record(folder).anonymous and (named_report or any(folder.glob("*.dcm"))):
+            raise InputError(
+                f"The cohort is analysed, but {folder.name} still holds an earlier run's files that name the patient. "
+                "Move that folder away before you share the results."
+            )
+
+
+def without_entry(reason: str, entry: Path) -> str:
+    """A refusal without what it quotes, and without the entry's path or the name of anything in it."""
+    names = {str(entry), entry.name}
+    with suppress(InputError, OSError), Opener() as opener:
+        names |= {part for file in list_files([entry], opener) for part in (file.name, *PurePath(file.name).parts)}
+    return without_names(reason, {form for name in names for form in (name, printable(name)) if form in reason})

@@ -1,0 +1,105 @@
+"""Files in, a folder of results out: what a single run, the demo and each study of a cohort do."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from types import MappingProxyType
+from typing import Any
+
+from cardiacmr.analysis import analyse_cine, analyse_scar
+from cardiacmr.io import check_output, read_labels, read_study, write_analysis
+from cardiacmr.io.anonymous import anonymised
+from cardiacmr.io.exports import check_exports
+from cardiacmr.io.output import REPORT, in_anonymous_cohort
+from cardiacmr.measure import measure_cine, measure_scar
+from cardiacmr.options import CineOptions, Options, ScarOptions
+from cardiacmr.study import Analysis, Progress, Segmentation, Study, Task, no_progress
+
+_OF_A_COHORT = ("method", "parameters", "papillary")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job:
+    """Everything that decides a result but the study itself. The type of `options` tells the task.
+
+    Attributes:
+        labels: finished labels, in one file or one per phase, which are measured as they are.
+        contours: a label file whose myocardium a scar method keeps. In a cohort, a pattern inside each study's folder.
+        exports: any of `io.EXPORTS`.
+    """
+
+    options: CineOptions | ScarOptions
+    series: str | None = None
+    labels: tuple[Path, ...] = ()
+    contours: Path | str | None = None
+    label_map: Mapping[int, int] | None = None
+    report: bool = True
+    anonymous: bool = False
+    exports: Sequence[str] = ()
+
+    @property
+    def task(self) -> Task:
+        return "cine" if isinstance(self.options, CineOptions) else "scar"
+
+    def run(
+        self, inputs: Sequence[Path], out: Path, *, overwrite: bool = False, progress: Progress = no_progress
+    ) -> tuple[Analysis, list[Path]]:
+        """The analysis, and what `write_analysis` returns. What goes into an anonymous cohort's folder is anonymous."""
+        job = replace(self, anonymous=self.anonymous or in_anonymous_cohort(out))
+        check_output(out, overwrite=overwrite, anonymous=job.anonymous)
+        progress(0, "Reading")
+        analysis = job.analyse(job.read(inputs), progress)
+        progress(1, "Writing")
+        return analysis, job.write(analysis, out, overwrite=overwrite, inputs=inputs, choices=choices_in(job.options))
+
+    def read(self, inputs: Sequence[Path]) -> Study:
+        return read_study(inputs, task=self.task, series=self.series)
+
+    def analyse(self, study: Study, progress: Progress = no_progress) -> Analysis:
+        check_exports(study, self.exports)
+        if self.labels:
+            labels = read_labels(self.labels, study, label_map=self.label_map)
+            return self.measure(study, Segmentation(labels, "given labels", edited=True))
+        if isinstance(self.options, CineOptions):
+            return analyse_cine(study, self.options, progress=progress)
+        contours = read_labels(self.contours, study, label_map=self.label_map) if self.contours else None
+        return analyse_scar(study, self.options, contours=contours, progress=progress)
+
+    def measure(self, study: Study, segmentation: Segmentation) -> Analysis:
+        if isinstance(self.options, CineOptions):
+            return Analysis("cine", study, segmentation, measure_cine(study, segmentation, self.options))
+        from cardiacmr.scar import with_grey_zone  # a cine run does not pay for the scar methods' imports
+
+        segmentation = with_grey_zone(study, segmentation, self.options)
+        return Analysis("scar", study, segmentation, measure_scar(study, segmentation, self.options))
+
+    def write(
+        self,
+        analysis: Analysis,
+        out: Path,
+        *,
+        overwrite: bool,
+        inputs: Sequence[Path],
+        choices: Mapping[str, Any],
+        extra_files: Mapping[str, bytes] = MappingProxyType({}),
+    ) -> list[Path]:
+        files = dict(extra_files)
+        if self.report:
+            from cardiacmr.report import render_report  # a run without a report does not pay for its imports
+
+            files[REPORT] = render_report(anonymised(analysis) if self.anonymous else analysis, anonymous=self.anonymous).encode()
+        return write_analysis(
+            analysis,
+            out,
+            overwrite=overwrite,
+            exports=self.exports,
+            extra_files=files,
+            anonymous=self.anonymous,
+            inputs=[*inputs, *self.labels, *([Path(self.contours)] if self.contours else [])],
+            choices=choices,
+        )
+
+
+def choices_in(options: Options) -> dict[str, Any]:
+    """The options that speak of one study, such as its ED phase, and that a cohort's run therefore leaves to the reader."""
+    return {name: value for name, value in vars(options).items() if name not in _OF_A_COHORT}
