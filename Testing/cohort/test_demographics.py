@@ -32,7 +32,7 @@ def test_every_way_to_save_the_text_gives_the_same_values(read, encoding, newlin
     "text",
     [
         "sep=;\nStudy;Height (cm);Weight [kg];Gender\nMüller;172,5;70,0;female\n7;180;n/a;Male\n",
-        "Cohort of March,,,,\n,,,,\n,Patient ID,sex,weight_kg,height_m\n,mu\u0308ller,f,70,1.725\n,,,,\n,'007,m,-,1.8\n",
+        "Cohort of March,,,,\n,,,,\n,Patient ID,sex,weight_kg,height_m\n,mu\u0308ller,f,70,1.725\n,,,-,-\n,'007,m,-,1.8\n",
         'case\tBody height\tweight\tsex\n Müller.zip \t1,725 m\t70 kg\t"F\n"\n007\t180cm\t\tM\n',
         "Subject,Ht (cm),Wt (kg),Sex (M/F)\nMüller,172.5,70,F\n007,180,,M\n",
         "ID;Körpergröße;Gewicht in kg;Geschlecht\nMüller;172,5;70;w\n007;180;;m\n",

@@ -263,3 +263,10 @@ def test_uids_that_break_the_standard_are_kept_and_log_nothing(named, tmp_path, 
     paths = export(named, tmp_path, ["dicom-seg", "dicom-sr"])
     assert not caplog.records
     assert all(b"1.019471123.1" in path.read_bytes() for path in paths)
+
+
+def test_every_phase_of_an_anonymous_cine_is_in_one_new_study(cine_analysis, cine, tmp_path):
+    paths = export(cine_analysis, tmp_path, ["dicom-seg"], anonymous=True)
+    assert (len(paths), len({pydicom.dcmread(path).StudyInstanceUID for path in paths})) == (12, 1)
+    uids = {element.value for image in cine.images() for element in image if element.keyword.endswith("InstanceUID")}
+    assert not uids & {element.value for path in paths for element in pydicom.dcmread(path).iterall() if element.VR == "UI"}

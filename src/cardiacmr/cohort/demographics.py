@@ -69,7 +69,7 @@ def read_demographics(
         cells = {column: _plain(row[place]) if place < len(row) else "" for column, place in header.places.items()}
         matches = spellings.get(cells["study"]) or spellings.get(_loose(cells["study"]), [])
         if not matches:
-            strays += [line] * any(cells.values())
+            strays += [line] * any(cell not in _MISSING for cell in cells.values())
             continue
         try:
             if any(cell.strip() for cell in row[header.width :]):

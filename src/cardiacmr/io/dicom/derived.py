@@ -6,7 +6,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from pydicom import Dataset, config, uid
+from pydicom import DataElement, Dataset, config, uid
+from pydicom.datadict import dictionary_VR
 from pydicom.valuerep import DA, TM
 
 from cardiacmr.errors import InputError
@@ -49,15 +50,21 @@ def dicom_writer(study: Study, folder: Path, *, anonymous: bool) -> Iterator[Sav
 
 def _deidentify(dataset: Dataset, new_uids: Mapping[str, str], patient_id: str) -> None:
     """Of the images' headers an object holds only UIDs, geometry and what `evidence_of` copies."""
-    for keyword in (*_COPIED, *_DATES, "PatientSex"):
-        setattr(dataset, keyword, "")
-    del dataset.IssuerOfPatientID, dataset.StudyDescription
-    dataset.PatientName, dataset.PatientID = "Anonymous", patient_id
-    dataset.PatientIdentityRemoved = "YES"
-    dataset.DeidentificationMethod = "CardiacMR: names, IDs and dates removed, UIDs replaced"
-    for element in dataset.iterall():
+    values = dict.fromkeys((*_COPIED, *_DATES, "PatientSex"), "") | {
+        "PatientName": "Anonymous",
+        "PatientID": patient_id,
+        "PatientIdentityRemoved": "YES",
+        "DeidentificationMethod": "CardiacMR: names, IDs and dates removed, UIDs replaced",
+    }
+
+    def replace_uid(holder: Dataset, element: DataElement) -> None:
         if element.VR == "UI" and element.value in new_uids:
-            element.value = new_uids[element.value]
+            holder.add_new(element.tag, "UI", new_uids[element.value])
+
+    # New elements, not new values: highdicom shares its elements with the source images, which serve the next phase too.
+    for keyword, value in values.items():
+        dataset.add_new(keyword, dictionary_VR(keyword), value)
+    dataset.walk(replace_uid)
 
 
 def evidence_of(frame: Frame) -> Dataset:
