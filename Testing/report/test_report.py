@@ -10,9 +10,12 @@ from PIL import Image
 from report.analyses import analysis_of
 from skimage.draw import polygon2mask
 
+from cardiacmr import palette
 from cardiacmr.phantom import lge_phantom as make_lge
 from cardiacmr.report import render_report
 from cardiacmr.report.bullseye import bullseyes_of
+from cardiacmr.report.curve import curve_picture
+from cardiacmr.report.histogram import histogram_picture
 from cardiacmr.study import Geometry, Notice, Study
 
 
@@ -25,7 +28,7 @@ def test_the_cine_report_shows_the_numbers_and_every_slice_at_both_phases(cine_p
     assert cells(page, "lv_edv_ml") == ["150", "mL", "79", "mL/m²"]
     assert cells(page, "lv_ef_percent")[:2] == ["60", "%"]
     assert re.findall(r'aria-label="Slice (\d+), phase (\d+)"', page) == [(str(k), t) for k in range(12, 0, -1) for t in "18"]
-    assert page.count("<img ") == 3
+    assert page.count("<img ") == 4
     assert "Volume curve" in page
     assert "not edited" in page
 
@@ -71,9 +74,41 @@ def test_a_bare_cavity_in_one_or_two_phases_makes_no_claim_that_it_cannot_back(s
     page = render_report(analysis_of("cine", study_of(labels), labels))
     assert cells(page, "lv_mass_g")[0] == "n/a"
     assert ("Volume curve" in page) == curve
-    assert not re.search(r'<g class="lv"><path d="[^"]*L', page), "two phases are not joined by a line"
-    assert "<img " not in page
+    assert 'id="regions"' not in page
     assert "Right ventricle" not in page
+
+
+def coloured(picture, colour):
+    return (np.asarray(picture) == palette.rgb(colour)).all(-1)
+
+
+@pytest.mark.parametrize(("shares", "joined"), [([1, 0.5], False), ([1, 0.75, 0.5], True)])
+def test_the_curve_falls_with_the_volume_and_joins_no_bare_pair_of_phases(shares, joined):
+    labels = beating(shares)
+    drawn = coloured(curve_picture(analysis_of("cine", study_of(labels), labels).results), palette.CAVITY)[50:]
+    columns = np.flatnonzero(drawn.any(0))
+    assert (np.diff(columns).max() < 100) == joined
+    heights = [520 - 50 - np.flatnonzero(drawn[:, column]).mean() for column in columns[[0, -1]]]
+    assert heights[1] / heights[0] == pytest.approx(0.5, abs=0.02)
+
+
+def test_the_histogram_shows_scar_over_muscle_and_the_threshold_between():
+    picture = histogram_picture(np.array([0, 10, 20]), np.array([100, 25]), np.array([0, 25]), 5.0)
+    assert coloured(picture, palette.MYOCARDIUM)[:, 100].sum() == 2 * coloured(picture, palette.SCAR)[:, 600].sum()
+    assert np.flatnonzero(coloured(picture, palette.PAPER)[0]).mean() == 206
+
+
+def test_checks_come_before_notes_and_only_they_flag_a_slice(lge_phantom):
+    found = {"warnings": (Notice("told", "Kept the later.", 3, level="note"), Notice("doubt", "Look here.", 4))}
+    page = render_report(analysis_of("scar", lge_phantom.study, lge_phantom.labels, found))
+    assert page.index("Look here.") < page.index("Kept the later.")
+    assert re.findall(r"Slice (\d+): check", page) == ["5"]
+
+
+@pytest.mark.parametrize(("published", "words"), [(True, ", as published"), (False, ", with CardiacMR")])
+def test_the_report_says_which_form_of_a_method_ran(lge_phantom, published, words):
+    analysis = analysis_of("scar", lge_phantom.study, lge_phantom.labels, {"parameters": {"published": published}})
+    assert analysis.results["method"] + words in render_report(analysis)
 
 
 def test_papillary_muscles_are_drawn_where_they_count_as_mass(cine_phantom):

@@ -7,6 +7,7 @@ from cardiacmr.version import __version__
 
 if TYPE_CHECKING:
     from cardiacmr.analysis import analyse_cine, analyse_scar
+    from cardiacmr.cohort import analyse_cohort
     from cardiacmr.errors import CancelledError, InputError
     from cardiacmr.io import read_labels, read_study, write_analysis
     from cardiacmr.measure import measure_cine, measure_scar
@@ -17,15 +18,15 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Analysis", "CancelledError", "CineOptions", "CineResults", "Geometry", "InputError", "Label", "Notice", "ScarOptions",
-    "ScarResults", "Segmentation", "Study", "__version__", "analyse_cine", "analyse_scar", "measure_cine", "measure_scar",
-    "read_labels", "read_results", "read_study", "render_report", "write_analysis",
+    "ScarResults", "Segmentation", "Study", "__version__", "analyse_cine", "analyse_cohort", "analyse_scar", "measure_cine",
+    "measure_scar", "read_labels", "read_results", "read_study", "render_report", "write_analysis",
 ]  # fmt: skip
 
 
 def __getattr__(name: str) -> Any:
     """Import on first use: the command line and Slicer set up threads and packages before numpy and the rest load."""
     if name in __all__:
-        for module in ("errors", "study", "options", "results", "measure", "analysis", "io", "report"):
+        for module in ("errors", "study", "options", "results", "measure", "analysis", "io", "report", "cohort"):
             if found := getattr(import_module(f"cardiacmr.{module}"), name, None):
                 return found
     raise AttributeError(f"module 'cardiacmr' has no attribute {name!r}")

@@ -1,17 +1,17 @@
 """The papers' plots, as PNG files."""
 
 import re
-from io import BytesIO
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
+from cardiacmr import palette
 from cardiacmr.evaluate.metrics import Agreement, reliability
 from cardiacmr.evaluate.papers import pooled_areas, pooled_distances
 from cardiacmr.evaluate.scores import CONTOURS, STRUCTURES
 from cardiacmr.evaluate.summary import VALUES, matches_of, pairs_of
 from cardiacmr.evaluate.trials import Scores
+from cardiacmr.report.chart import Chart, series_style, sheet, span_of
+from cardiacmr.report.pictures import png_of
 
 
 def plots(scores: Scores) -> dict[str, bytes]:
@@ -31,66 +31,58 @@ def plots(scores: Scores) -> dict[str, bytes]:
 
 
 def _reliability(scores: Scores, structures: list[str]) -> bytes:
-    figure, panels = _grid(1, len(structures))
-    levels = np.linspace(0, 1, 201)
-    for axes, structure in zip(panels[0], structures, strict=True):
-        for number, (trial, patients) in enumerate(scores.items()):
+    charts = []
+    for structure in structures:
+        lowest = 0.6 * (structure in CONTOURS)
+        levels = np.linspace(lowest, 1, 201)
+        charts.append(Chart((lowest, 1), (0, 1), x_label="Dice d", y_label="share of stacks above d", title=structure))
+        for number, patients in enumerate(scores.values()):
             if dices := [match.dice for match in matches_of(patients, structure)]:
-                axes.plot(levels, reliability(dices, levels), label=trial, **_style(number))
-        axes.set(title=structure, xlabel="Dice d", ylabel="share of stacks above d", xlim=(0.6 * (structure in CONTOURS), 1))
-    figure.legend(*panels[0, 0].get_legend_handles_labels(), loc="outside right center", fontsize="small")
-    return _png(figure)
+                colour, dashed = series_style(number)
+                charts[-1].line(levels, reliability(dices, levels), colour, dashed=dashed)
+    return _by_trial(charts, scores)
 
 
 def _point_to_curve(scores: Scores, structures: list[str]) -> bytes:
-    figure, panels = _grid(1, len(structures))
-    edges = np.arange(0, 8.5, 0.5)
-    for axes, structure in zip(panels[0], structures, strict=True):
-        for number, (trial, patients) in enumerate(scores.items()):
-            if len(points := pooled_distances(matches_of(patients, structure))):
-                axes.stairs(100 * np.histogram(points, edges)[0] / len(points), edges, label=trial, **_style(number))
-        axes.set(title=structure, xlabel="point-to-curve error (mm)", ylabel="points (%)")
-    figure.legend(*panels[0, 0].get_legend_handles_labels(), loc="outside right center", fontsize="small")
-    return _png(figure)
+    charts, edges = [], np.arange(0, 8.5, 0.5)
+    for structure in structures:
+        distances = [pooled_distances(matches_of(patients, structure)) for patients in scores.values()]
+        shares = {n: 100 * np.histogram(points, edges)[0] / len(points) for n, points in enumerate(distances) if len(points)}
+        top = span_of([*shares.values()])[1]
+        charts.append(Chart((0, 8), (0, top), x_label="point-to-curve error (mm)", y_label="points (%)", title=structure))
+        for number, heights in shares.items():
+            colour, dashed = series_style(number)
+            charts[-1].line(edges.repeat(2)[1:-1], heights.repeat(2), colour, dashed=dashed)
+    return _by_trial(charts, scores)
+
+
+def _by_trial(charts: list[Chart], scores: Scores) -> bytes:
+    return png_of(sheet([charts], key=[(trial, *series_style(number)) for number, trial in enumerate(scores)]))
 
 
 def _agreement(trial: str, pairs: dict[str, np.ndarray]) -> bytes:
     """Regression above, Bland and Altman's plot below."""
-    figure, panels = _grid(2, len(pairs))
-    figure.suptitle(trial)
-    for (above, below), (name, values) in zip(panels.T, pairs.items(), strict=True):
-        _regression(above, name, values)
-        _bland_altman(below, values)
-    return _png(figure)
+    return png_of(sheet([[_regression(*each) for each in pairs.items()], [*map(_bland_altman, pairs.values())]], title=trial))
 
 
-def _regression(axes: Axes, name: str, pairs: np.ndarray) -> None:
-    fit, ends = Agreement.of(pairs), np.array([pairs.min(), pairs.max()])
-    axes.plot(ends, ends, ":", color="grey")
-    axes.plot(ends, fit.slope * ends + fit.intercept, color="C1")
-    axes.plot(pairs[:, 1], pairs[:, 0], ".")
-    axes.set(title=name if np.isnan(fit.r) else f"{name}, r = {fit.r:.3f}", xlabel="reference", ylabel="found")
+def _regression(name: str, pairs: np.ndarray) -> Chart:
+    fit, span = Agreement.of(pairs), span_of(pairs)
+    title, ends = name if np.isnan(fit.r) else f"{name}, r = {fit.r:.3f}", np.array(span)
+    fitted = fit.slope * ends + fit.intercept
+    chart = Chart(span, span_of([*ends, *fitted]), x_label="reference", y_label="found", title=title)
+    chart.line(ends, ends, palette.FAINT, width=1, dashed=True)
+    chart.line(ends, fitted, palette.SERIES[1])
+    chart.dots(pairs[:, 1], pairs[:, 0], palette.SERIES[0])
+    return chart
 
 
-def _bland_altman(axes: Axes, pairs: np.ndarray) -> None:
-    fit = Agreement.of(pairs)
-    axes.axhline(fit.bias, color="C1")
+def _bland_altman(pairs: np.ndarray) -> Chart:
+    fit, means, differences = Agreement.of(pairs), pairs.mean(1), pairs[:, 0] - pairs[:, 1]
+    chart = Chart(
+        span_of(means), span_of([*differences, *fit.limits]), x_label="mean of the two", y_label="found minus reference"
+    )
+    chart.line(chart.x, [fit.bias] * 2, palette.SERIES[1])
     for limit in fit.limits:
-        axes.axhline(limit, color="C1", linestyle="--")
-    axes.plot(pairs.mean(1), pairs[:, 0] - pairs[:, 1], ".")
-    axes.set(xlabel="mean of the two", ylabel="found minus reference")
-
-
-def _style(number: int) -> dict:
-    return {"color": f"C{number % 10}", "linestyle": "-" if number < 10 else "--"}
-
-
-def _grid(rows: int, columns: int) -> tuple[Figure, np.ndarray]:
-    figure = Figure((3.3 * columns + 2.2, 3.2 * rows), layout="constrained")
-    return figure, figure.subplots(rows, columns, squeeze=False)
-
-
-def _png(figure: Figure) -> bytes:
-    file = BytesIO()
-    figure.savefig(file, format="png", dpi=90)
-    return file.getvalue()
+        chart.line(chart.x, [limit] * 2, palette.SERIES[1], dashed=True)
+    chart.dots(means, differences, palette.SERIES[0])
+    return chart

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from cardiacmr import palette
 from cardiacmr.results.quantity import PRIVATE_SCHEME, Code
 from cardiacmr.study import Label
 
@@ -35,10 +36,10 @@ class Segment:
 SEGMENTS = {
     segment.label: segment
     for segment in (
-        Segment(Label.CAVITY, "lv_cavity", "LV cavity", (0.90, 0.29, 0.24), STRUCTURE, LEFT_VENTRICLE),
-        Segment(Label.MYOCARDIUM, "myocardium", "Myocardium", (0.18, 0.75, 0.48), STRUCTURE, MYOCARDIUM),
-        Segment(Label.SCAR, "scar", "Scar", (1.00, 0.85, 0.15), TISSUE, SCAR),
-        Segment(Label.MVO, "mvo", "MVO", (0.72, 0.36, 0.90), TISSUE, MVO),
-        Segment(Label.RV, "rv_cavity", "RV cavity", (0.25, 0.60, 0.95), STRUCTURE, RIGHT_VENTRICLE),
+        Segment(Label.CAVITY, "lv_cavity", "LV cavity", palette.shares(palette.CAVITY), STRUCTURE, LEFT_VENTRICLE),
+        Segment(Label.MYOCARDIUM, "myocardium", "Myocardium", palette.shares(palette.MYOCARDIUM), STRUCTURE, MYOCARDIUM),
+        Segment(Label.SCAR, "scar", "Scar", palette.shares(palette.SCAR), TISSUE, SCAR),
+        Segment(Label.MVO, "mvo", "MVO", palette.shares(palette.MVO), TISSUE, MVO),
+        Segment(Label.RV, "rv_cavity", "RV cavity", palette.shares(palette.RV), STRUCTURE, RIGHT_VENTRICLE),
     )
 }

@@ -3,22 +3,21 @@
 The base is outermost. With AHA segments the view is from the apex: anterior wall up, septum left.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache, partial
+from functools import lru_cache
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 
+from cardiacmr import palette
 from cardiacmr.measure.conventions import SEGMENT_NAMES, segment_sector, transmurality_bins
-from cardiacmr.measure.table import shown
-from cardiacmr.report.pictures import png_of
-from cardiacmr.study import Results
+from cardiacmr.report.pictures import png_of, write
+from cardiacmr.results import Results, shown
 
 _SIDE, _HEIGHT, _RADIUS, _HOLE = 720, 880, 305, 62
 _CENTRE = complex(_SIDE / 2, 410)
 _INSERTION_DEG = 120
-_font = cache(ImageFont.load_default)
-_INK, _FAINT, _NO_VALUE = (30, 37, 48), (95, 104, 118), (214, 217, 222)
 
 
 @dataclass(frozen=True)
@@ -26,23 +25,20 @@ class Scale:
     """A fixed range of values, so that two patients' maps compare. A graded one has a colour per transmurality bin."""
 
     ticks: tuple[int, ...]
-    colours: tuple[tuple[int, int, int], ...]
+    colours: tuple[str, ...]
     graded: bool = False
 
     def rgb(self, values: np.ndarray) -> np.ndarray:
         places = transmurality_bins(values) if self.graded else np.interp(values, self.ticks, range(len(self.ticks)))
-        channels = [np.interp(places, range(len(self.colours)), channel) for channel in zip(*self.colours, strict=True)]
-        return np.where(np.isnan(values)[..., None], _NO_VALUE, np.stack(channels, -1)).round().astype(np.uint8)
+        channels = [
+            np.interp(places, range(len(channel)), channel) for channel in np.transpose([*map(palette.rgb, self.colours)])
+        ]
+        return np.where(np.isnan(values)[..., None], palette.rgb(palette.RULE), np.stack(channels, -1)).round().astype(np.uint8)
 
 
-_THICKNESS = Scale(
-    (0, 5, 10, 15, 20, 25), ((250, 248, 220), (178, 222, 190), (78, 175, 190), (40, 110, 172), (44, 52, 130), (28, 14, 60))
-)
-_THICKENING = Scale(
-    (-25, 0, 25, 50, 75, 100), ((120, 20, 40), (214, 88, 66), (250, 222, 180), (172, 210, 226), (80, 148, 196), (26, 76, 140))
-)
-_HEAT = ((226, 238, 246), (255, 226, 140), (250, 164, 70), (216, 72, 48), (116, 16, 48))
-_SCAR, _GRADES = Scale((0, 25, 50, 75, 100), _HEAT), Scale((0, 25, 50, 75, 100), _HEAT, graded=True)
+_THICKNESS = Scale((0, 5, 10, 15, 20, 25), palette.THICKNESS)
+_THICKENING = Scale((-25, 0, 25, 50, 75, 100), palette.THICKENING)
+_SCAR, _GRADES = Scale((0, 25, 50, 75, 100), palette.HEAT), Scale((0, 25, 50, 75, 100), palette.HEAT, graded=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,35 +58,36 @@ class Bullseye:
     decimals: int
 
     def png(self) -> bytes:
-        return png_of(self.pixels())
+        return png_of(self.picture())
 
     def pixels(self) -> np.ndarray:
-        """The picture with its title and colour bar, as uint8 (row, column, RGB) on white."""
-        canvas = Image.new("RGB", (_SIDE, _HEIGHT), "white")
+        """The picture as uint8 (row, column, RGB)."""
+        return np.asarray(self.picture())
+
+    def picture(self) -> Image.Image:
+        """The map with its title and colour bar, on white."""
+        canvas = Image.new("RGB", (_SIDE, _HEIGHT), palette.PAPER)
         pen = ImageDraw.Draw(canvas)
-        palette = np.vstack([self.scale.rgb(self.values.ravel()), np.full(3, 255, np.uint8)])
-        disc = Image.fromarray(palette.take(_cells(self.values.shape, self.named), axis=0)).reduce(2)
+        colours = np.pad(self.scale.rgb(self.values.ravel()), ((0, 1), (0, 1)), constant_values=255)  # white for cell -1
+        words = colours.view(np.uint32).ravel().take(_cells(self.values.shape, self.named))  # faster than byte by byte
+        disc = Image.frombuffer("RGBX", words.shape, words, "raw", "RGBX", 0, 1).reduce(2)
         canvas.paste(disc, (int(_CENTRE.real) - _RADIUS, int(_CENTRE.imag) - _RADIUS))
-        _write(pen, complex(_SIDE / 2, 26), self.title, 36, _INK)
+        _write(pen, complex(_SIDE / 2, 26), self.title, 36, palette.INK)
         if self.values.ndim == 1:
             self._write_segments(pen)
         for wall, angle in (("anterior", 90), ("S", 180), ("inferior", 270), ("L", 0)) if self.named else (("top of image", 90),):
-            _write(pen, _at(angle, _RADIUS + 25), wall, 29, _FAINT)
+            _write(pen, _at(angle, _RADIUS + 25), wall, 29, palette.FAINT)
         self._draw_bar(canvas, pen)
-        return np.asarray(canvas)
+        return canvas
 
     def _write_segments(self, pen: ImageDraw.ImageDraw) -> None:
         for number, (value, colour) in enumerate(zip(self.values, self.scale.rgb(self.values), strict=True), start=1):
             third, start, width = segment_sector(number)
             middle = _at(_INSERTION_DEG + start + width / 2, _RADIUS - (third + 0.5) * (_RADIUS - _HOLE) / 3)
-            write = partial(_write, pen, colour=_INK if colour @ [0.3, 0.59, 0.11] > 135 else (255, 255, 255))
-            write(middle - 18j, str(number), 19)
-            text = (
-                "<1"
-                if self.scale.colours == _HEAT and 0 < value < 1
-                else shown(None if np.isnan(value) else value, self.decimals)
-            )
-            write(middle + 9j, text, 32)
+            ink = palette.INK if colour @ [0.3, 0.59, 0.11] > 135 else palette.PAPER
+            trace = self.scale.colours == palette.HEAT and 0 < value < 1
+            _write(pen, middle - 18j, str(number), 19, ink)
+            _write(pen, middle + 9j, "<1" if trace else shown(None if np.isnan(value) else value, self.decimals), 32, ink)
 
     def _draw_bar(self, canvas: Image.Image, pen: ImageDraw.ImageDraw) -> None:
         left, top, width, ticks = 100, 790, 520, self.scale.ticks
@@ -99,29 +96,34 @@ class Bullseye:
             pen.rectangle((left - 26, top, left, top + 25), self.scale.colours[0])
         canvas.paste(Image.fromarray(np.tile(bar, (26, 1, 1))), (left, top))
         for tick, place in zip(ticks, np.linspace(left, left + width, len(ticks)), strict=True):
-            _write(pen, complex(place, top + 50), str(tick), 29, _FAINT)
+            _write(pen, complex(place, top + 50), str(tick), 29, palette.FAINT)
 
 
 def bullseyes_of(results: Results) -> list[Bullseye]:
     """The maps that these results allow: by AHA segment where the segments are known, else slice by slice."""
     named = results["rv_insertion_source"] is not None
+    wanted: list[tuple[str, Sequence[object] | None, str, Scale, int]]
     if results["task"] == "scar":
         wanted = [
-            ("segment_transmurality_percent", "Transmurality (%)", _GRADES, 0),
-            ("segment_scar_percent", "Scar share (%)", _SCAR, 0),
-            ("map_transmurality_percent", "Transmurality by chord (%)", _SCAR, 0),
+            ("segment_transmurality_percent", results["segment_transmurality_percent"], "Transmurality (%)", _GRADES, 0),
+            ("segment_scar_percent", results["segment_scar_percent"], "Scar share (%)", _SCAR, 0),
+            ("map_transmurality_percent", results["map_transmurality_percent"], "Transmurality by chord (%)", _SCAR, 0),
+        ]
+    elif named:
+        wanted = [
+            ("segment_thickness_ed_mm", results["segment_thickness_ed_mm"], "Wall thickness at ED (mm)", _THICKNESS, 1),
+            ("segment_thickness_es_mm", results["segment_thickness_es_mm"], "Wall thickness at ES (mm)", _THICKNESS, 1),
+            ("segment_thickening_percent", results["segment_thickening_percent"], "Wall thickening (%)", _THICKENING, 0),
         ]
     else:
-        kind = "segment" if named else "map"
         wanted = [
-            (f"{kind}_thickness_ed_mm", "Wall thickness at ED (mm)", _THICKNESS, 1),
-            (f"{kind}_thickness_es_mm", "Wall thickness at ES (mm)", _THICKNESS, 1),
-            (f"{kind}_thickening_percent", "Wall thickening (%)", _THICKENING, 0),
+            ("map_thickness_ed_mm", results["map_thickness_ed_mm"], "Wall thickness at ED (mm)", _THICKNESS, 1),
+            ("map_thickening_percent", results["map_thickening_percent"], "Wall thickening (%)", _THICKENING, 0),
         ]
     return [
-        Bullseye(key, title, np.array(results[key], float), scale, named, decimals)
-        for key, title, scale, decimals in wanted
-        if results.get(key)
+        Bullseye(key, title, np.array(values, float), scale, named, decimals)
+        for key, values, title, scale, decimals in wanted
+        if values
     ]
 
 
@@ -129,15 +131,15 @@ def bullseyes_of(results: Results) -> list[Bullseye]:
 def _cells(shape: tuple[int, ...], named: bool) -> np.ndarray:
     """For each pixel of the disc, the index of its value, or -1. It has twice the size, for smooth edges."""
     offsets = (np.arange(4 * _RADIUS, dtype=np.float32) + 0.5) / 2 - _RADIUS
-    radius = np.hypot(offsets[:, None], offsets)
-    angle = (np.degrees(np.arctan2(-offsets[:, None], offsets)) + 720 - (_INSERTION_DEG if named else 90)).astype(int) % 360
+    radius = np.sqrt(offsets[:, None] ** 2 + offsets**2)
+    angle = (np.degrees(np.arctan2(-offsets[:, None], offsets)) + 720 - (_INSERTION_DEG if named else 90)).astype(np.int16) % 360
     table = _rings(shape)
-    depth = np.clip((_RADIUS - radius) * (len(table) / (_RADIUS - _HOLE)), 0, len(table) - 1).astype(int)
-    cells = table.astype(np.int32).take(depth * 360 + angle)
+    depth = np.clip((_RADIUS - radius) * (len(table) / (_RADIUS - _HOLE)), 0, len(table) - 1).astype(np.int32)
+    cells = table.astype(np.int16).take(depth * 360 + angle)
     cells[(radius > _RADIUS) | (radius < _HOLE)] = -1
     if len(shape) == 1:
         cells[(cells != np.roll(cells, 4, 0)) | (cells != np.roll(cells, 4, 1))] = -1
-    return cells
+    return cells.astype(np.intp)
 
 
 def _rings(shape: tuple[int, ...]) -> np.ndarray:
@@ -156,5 +158,5 @@ def _at(angle_deg: float, radius: float) -> complex:
     return complex(_CENTRE + radius * np.exp(-1j * np.radians(angle_deg)))
 
 
-def _write(pen: ImageDraw.ImageDraw, middle: complex, text: str, size: int, colour: tuple[int, int, int]) -> None:
-    pen.text((middle.real, middle.imag), text, colour, _font(size), anchor="mm")
+def _write(pen: ImageDraw.ImageDraw, middle: complex, text: str, size: int, colour: str) -> None:
+    write(pen, (middle.real, middle.imag), text, size, colour)

@@ -1,7 +1,9 @@
 """The conventions behind a report's numbers, in words."""
 
+from typing import Any
+
 from cardiacmr.measure.conventions import DENSITY_G_PER_ML
-from cardiacmr.study import Results
+from cardiacmr.results import CineResults, Results
 
 _SCAR_SCOPE = (
     "The automatic methods are made for infarcts. Mid-wall, epicardial or diffuse enhancement may go unlabelled, "
@@ -14,9 +16,25 @@ def scope_of(results: Results) -> str:
     return _SCAR_SCOPE if results["task"] == "scar" else ""
 
 
+def method_of(results: Results) -> str:
+    """The method's name, and for a paper's method which of its two forms ran."""
+    published = results["parameters"].get("published")
+    return results["method"] + ("" if published is None else ", as published" if published else ", with CardiacMR's additions")
+
+
+def maps_note(results: Results) -> str:
+    """How to read the bullseyes."""
+    if results["rv_insertion_source"]:
+        return "Seen from the apex, with the base outermost. S is the septum and L the lateral wall."
+    outermost = "the base" if results["slice_order"] else "the first slice"
+    return f"One ring per slice, with {outermost} outermost, turned as the images are. The walls cannot be named."
+
+
 def conventions_of(results: Results) -> list[str]:
-    """Whole sentences of plain text."""
+    """The method, its settings and the rules of measuring, in whole sentences of plain text."""
+    settings = "; ".join(f"{name.replace('_', ' ')}: {_setting(value)}" for name, value in results["parameters"].items())
     sentences = [
+        f"Method: {method_of(results)}." + (f" Settings: {settings}." if settings else ""),
         f"Volumes are sums of discs, {results['slice_spacing_mm']:.3g} mm apart. "
         f"Mass is volume times {DENSITY_G_PER_ML} g/mL. Indexed values use Mosteller's body surface area.",
         *(_cine(results) if results["task"] == "cine" else _scar()),
@@ -30,14 +48,22 @@ def conventions_of(results: Results) -> list[str]:
     return [*sentences, "Slices and phases count from 1. No normal ranges are applied."]
 
 
-def _cine(results: Results) -> list[str]:
+def _setting(value: Any) -> str:
+    if isinstance(value, list):
+        return ", ".join(map(_setting, value))
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return f"{value:.5g}" if isinstance(value, float) else "none" if value in (None, "") else str(value)
+
+
+def _cine(results: CineResults) -> list[str]:
     if results["phases_chosen"]:
         phases = "The reader chose the phase of end diastole (ED), of end systole (ES), or both."
     elif len(results["lv_volumes_ml"]) == 2:
         phases = "The study has two phases: the larger volume is taken as end diastole (ED) and the smaller as end systole (ES)."
     else:
         phases = "End diastole (ED) and end systole (ES) are the phases of each ventricle's largest and smallest volume."
-    if results["rv_es_phase"] is not None:
+    if results["rv_ed_phase"] is not None and results["rv_es_phase"] is not None:
         phases += f" The RV's are phases {results['rv_ed_phase'] + 1} and {results['rv_es_phase'] + 1}."
     return [
         phases,

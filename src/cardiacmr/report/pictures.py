@@ -1,16 +1,28 @@
-"""Pictures as bytes and as parts of a page."""
+"""What all pictures share. Pillow draws them, since Slicer bundles it and it loads at once."""
 
 from base64 import b64encode
+from functools import cache
 from io import BytesIO
+from unicodedata import normalize
+from zlib import Z_RLE
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageDraw, ImageFont
+
+_font = cache(ImageFont.load_default)
 
 
-def png_of(pixels: np.ndarray) -> bytes:
-    """uint8 grey levels (row, column) or colours (row, column, 3)."""
+def write(pen: ImageDraw.ImageDraw, at: tuple[float, float], text: str, size: float, colour: str, anchor: str = "mm") -> None:
+    """`anchor` is Pillow's. Its own font, which is the same everywhere, has no superscripts."""
+    pen.text(at, normalize("NFKC", text), colour, _font(size), anchor)
+
+
+def png_of(picture: Image.Image | np.ndarray) -> bytes:
+    """An array is uint8 grey levels (row, column) or colours (row, column, 3)."""
     buffer = BytesIO()
-    Image.fromarray(pixels).save(buffer, "PNG", compress_level=3)
+    (Image.fromarray(picture) if isinstance(picture, np.ndarray) else picture).save(
+        buffer, "PNG", compress_level=1, compress_type=Z_RLE
+    )
     return buffer.getvalue()
 
 

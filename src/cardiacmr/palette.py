@@ -1,0 +1,25 @@
+"""The colours of every picture, page and segment, as CSS and Pillow take them."""
+
+INK, FAINT, RULE, PAPER, NIGHT = "#1e2530", "#5f6876", "#d9dde3", "#ffffff", "#1b2430"
+ACCENT, TINT = "#17508c", "#eef3f9"
+CHECK, CHECK_TINT = "#a85a00", "#fff5e0"
+
+CAVITY, MYOCARDIUM, RV = "#e64a3d", "#2ebf7a", "#4099f2"
+SCAR, MVO, GREY_ZONE, PAPILLARY = "#ffd926", "#b85ce6", "#ff8c26", "#ffb3d9"
+
+SERIES = (ACCENT, GREY_ZONE, MYOCARDIUM, CAVITY, MVO, RV, CHECK, PAPILLARY, FAINT, INK)
+"""For lines that stand for no tissue."""
+THICKNESS = ("#faf8dc", "#b2debe", "#4eafbe", "#286eac", "#2c3482", "#1c0e3c")
+THICKENING = ("#781428", "#d65842", "#fadeb4", "#acd2e2", "#5094c4", "#1a4c8c")
+HEAT = ("#e2eef6", "#ffe28c", "#faa446", "#d84830", "#741030")
+
+
+def rgb(colour: str) -> tuple[int, int, int]:
+    red, green, blue = bytes.fromhex(colour[1:])
+    return red, green, blue
+
+
+def shares(colour: str) -> tuple[float, float, float]:
+    """From 0 to 1, as Slicer and VTK take a colour."""
+    red, green, blue = (round(level / 255, 2) for level in rgb(colour))
+    return red, green, blue

@@ -1,0 +1,128 @@
+"""Lines and points on a pair of axes."""
+
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import ArrayLike
+from PIL import Image, ImageDraw
+
+from cardiacmr import palette
+from cardiacmr.report.pictures import write
+
+WIDTH, HEIGHT = 380, 300
+"""A chart's size in points, in which all of its lengths are given."""
+_LEFT, _RIGHT, _TOP, _BOTTOM = 50, 366, 26, 260
+_TEXT = 12
+_DASH = 5
+_OVERSAMPLING = 2
+
+
+class Chart:
+    """`x` and `y` are the axes' ends, `x_step` the least step between ticks, and `scale` the picture's pixels to a point."""
+
+    def __init__(
+        self,
+        x: tuple[float, float],
+        y: tuple[float, float],
+        *,
+        x_label: str,
+        y_label: str,
+        title: str = "",
+        x_step: float = 0,
+        scale: float = 1.2,
+    ) -> None:
+        self.x, self.y, self._scale = x, y, scale
+        self._canvas = Image.new("RGB", [_OVERSAMPLING * round(side * scale) for side in (WIDTH, HEIGHT)], palette.PAPER)
+        self._pen = ImageDraw.Draw(self._canvas)
+        self._texts = [((_LEFT + _RIGHT) / 2, 291, x_label, palette.FAINT, "mm"), (6, 11, y_label, palette.FAINT, "lm")]
+        self._texts.append((_RIGHT, 11, title, palette.INK, "rm"))
+        for level in ticks(*y):
+            self.line(x, (level, level), palette.RULE, width=1)
+            self._texts.append((_LEFT - 6, self._places(x[0], level)[0, 1], f"{level:zg}", palette.FAINT, "rm"))
+        self._texts += [(self._places(at, y[0])[0, 0], _BOTTOM + 12, f"{at:zg}", palette.FAINT, "mm") for at in ticks(*x, x_step)]
+
+    def line(self, x: ArrayLike, y: ArrayLike, colour: str, *, width: float = 1.8, dashed: bool = False) -> None:
+        """A point that is not finite leaves a gap."""
+        places, fine = self._places(x, y), self._scale * _OVERSAMPLING
+        for run in np.split(places, np.flatnonzero(~np.isfinite(places).all(1))):
+            run = run[np.isfinite(run).all(1)]
+            for piece in _dashes(run) if dashed and len(run) else [run]:
+                if len(piece) > 1:
+                    self._pen.line((piece * fine).ravel().tolist(), colour, round(width * fine), "curve")
+
+    def dots(self, x: ArrayLike, y: ArrayLike, colour: str, *, radius: float = 2.2, hollow: bool = False) -> None:
+        places, fine = self._places(x, y), self._scale * _OVERSAMPLING
+        for place in places[np.isfinite(places).all(1)]:
+            box = [*(place - radius) * fine, *(place + radius) * fine]
+            self._pen.ellipse(box, None if hollow else colour, colour, round(fine))
+
+    def mark(self, x: float, y: float, name: str) -> None:
+        """Ring a point and name it."""
+        self.dots(x, y, palette.INK, radius=5, hollow=True)
+        across, down = self._places(x, y)[0]
+        self._texts.append((across, down - 14, name, palette.INK, "mm"))
+
+    def key(self, colours: Mapping[str, str]) -> None:
+        """Short names, each in its line's colour, in place of a title."""
+        self._texts += [(_RIGHT - 30 * n, 11, name, colours[name], "rm") for n, name in enumerate(reversed([*colours]))]
+
+    def picture(self) -> Image.Image:
+        picture = self._canvas.reduce(_OVERSAMPLING)
+        pen = ImageDraw.Draw(picture)
+        for across, down, text, colour, anchor in self._texts:
+            write(pen, (across * self._scale, down * self._scale), text, round(_TEXT * self._scale), colour, anchor)
+        return picture
+
+    def _places(self, x: ArrayLike, y: ArrayLike) -> np.ndarray:
+        """(point, 2). What lies beyond an axis is drawn at its end."""
+        across = np.interp(np.asarray(x, float), self.x, (_LEFT, _RIGHT))
+        return np.column_stack([across, np.interp(np.asarray(y, float), self.y, (_BOTTOM, _TOP))])
+
+
+def series_style(number: int) -> tuple[str, bool]:
+    """A colour for each of many lines, and whether it is dashed because the colours have run out."""
+    rounds, place = divmod(number, len(palette.SERIES))
+    return palette.SERIES[place], rounds % 2 == 1
+
+
+def span_of(values: ArrayLike) -> tuple[float, float]:
+    """An axis with a margin round the finite values."""
+    finite = np.ravel(values)[np.isfinite(np.ravel(values))]
+    low, high = (float(finite.min()), float(finite.max())) if finite.size else (0.0, 0.0)
+    margin = 0.04 * (high - low) or 1.0
+    return low - margin, high + margin
+
+
+def ticks(low: float, high: float, least_step: float = 0) -> list[float]:
+    """At most seven round numbers between the two."""
+    power = 10.0 ** np.floor(np.log10((high - low) / 6))
+    step = max(next(digit * power for digit in (1, 2, 5, 10) if 6 * digit * power >= high - low), least_step)
+    return (step * np.arange(np.ceil(low / step - 1e-9), high / step + 1e-9)).tolist()
+
+
+def sheet(rows: Sequence[Sequence[Chart]], *, title: str = "", key: Sequence[tuple[str, str, bool]] = ()) -> Image.Image:
+    """Charts of one scale in a grid. `key` lists each line's name, colour and whether it is dashed."""
+    pictures = [[chart.picture() for chart in row] for row in rows]
+    (width, height), top = pictures[0][0].size if pictures[0] else (0, 0), 32 * bool(title)
+    left = width * max(map(len, rows))
+    size = left + (60 + 8 * max(len(name) for name, *_ in key) if key else 0), top + max(height * len(rows), 30 + 20 * len(key))
+    canvas = Image.new("RGB", size, palette.PAPER)
+    pen = ImageDraw.Draw(canvas)
+    for down, row in enumerate(pictures):
+        for across, picture in enumerate(row):
+            canvas.paste(picture, (across * width, top + down * height))
+    write(pen, (left / 2, top / 2), title, 18, palette.INK)
+    for number, (name, colour, dashed) in enumerate(key):
+        level = top + 30 + 20 * number
+        for start, end in ((8, 18), (24, 34)) if dashed else ((8, 34),):
+            pen.line((left + start, level, left + end, level), colour, 3)
+        write(pen, (left + 42, level), name, 14, palette.INK, "lm")
+    return canvas
+
+
+def _dashes(places: np.ndarray) -> list[np.ndarray]:
+    along = np.append(0, np.hypot(*np.diff(places, axis=0).T).cumsum())
+    cuts = np.arange(0, along[-1], _DASH)
+    ends = np.column_stack([np.interp(cuts, along, axis) for axis in places.T])
+    return [np.array(pair) for pair in pairwise(ends)][::2]
