@@ -9,7 +9,8 @@ import numpy as np
 import cardiacmr
 from benchmarks.cost import cost_in_fork, report
 from cardiacmr.io.exports import EXPORTS, export
-from cardiacmr.study import Analysis, Segmentation, Task
+from cardiacmr.job import Job
+from cardiacmr.study import Segmentation, Task
 
 
 def main(task: Task, folder: Path) -> None:
@@ -17,11 +18,7 @@ def main(task: Task, folder: Path) -> None:
         cardiacmr.read_study(folder / task, task=task),
         Segmentation(np.load(folder / f"{task}.npy"), "given labels"),
     )
-    if task == "cine":
-        results = cardiacmr.measure_cine(study, labelled, cardiacmr.CineOptions())
-    else:
-        results = cardiacmr.measure_scar(study, labelled, cardiacmr.ScarOptions())
-    analysis = Analysis(task, study, labelled, results)
+    analysis = Job(options=cardiacmr.CineOptions() if task == "cine" else cardiacmr.ScarOptions()).measure(study, labelled)
     report(f"{task}: report", cost_in_fork(lambda: cardiacmr.render_report(analysis)))
     for kind in EXPORTS:
         report(f"{task}: `--export {kind}`", cost_in_fork(partial(export, analysis, folder / "exports", [kind])))

@@ -29,8 +29,9 @@ def analyse_member(member: Member) -> str:
         if not standing.holds:  # it does where a worker died between writing and answering
             _analyse(member, overwrite=member.overwrite or standing is Standing.CORRECTED)
     except (InputError, OSError) as error:
-        reason = without_entry(str(error), member.entry) if member.job.anonymous else str(error)
-        return reason.replace(str(member.entry), member.entry.name).replace(str(member.folder), member.folder.name)
+        if member.job.anonymous:
+            return without_entry(str(error), member.entry)
+        return str(error).replace(str(member.entry), member.entry.name).replace(str(member.folder), member.folder.name)
     except Exception as error:  # noqa: BLE001
         return f"An unexpected {type(error).__name__} ended the analysis. Run this study alone to see where."
     return ""
