@@ -35,7 +35,7 @@ def examination(cine, lge, tmp_path_factory):
 def test_cine_takes_the_short_axis_cine_and_says_which(examination, cine):
     cine.assert_same(study := cine.read(examination))
     assert codes(study) == ["series_chosen"]
-    assert "Series 1 " in study.warnings[0].text
+    assert "series 1;" in study.warnings[0].text
 
 
 def test_scar_takes_the_phase_sensitive_stack_and_says_so(examination, lge):
@@ -95,11 +95,11 @@ def test_odd_and_even_slices_in_two_series_are_one_stack(lge, tmp_path):
     lge.assert_same(lge.read(save(images, tmp_path)))
 
 
-def test_a_list_of_series_numbers_leaves_a_stray_slice_out(lge, tmp_path):
+def test_a_stray_slice_among_a_series_per_slice_is_left_out(lge, tmp_path):
     images = flat(as_series([image], number) for number, image in enumerate(lge.images()))
     save(images + as_series(move(lge.images()[3:4], normal_mm=6), 30), tmp_path)
-    with pytest.raises(InputError, match="unevenly spaced"):
-        lge.read(tmp_path)
+    lge.assert_same(study := lge.read(tmp_path))
+    assert "series 0, 1, 2, 3, 4, 5, 6 and 7;" in study.warnings[0].text
     lge.assert_same(lge.read(tmp_path, series="0,1,2,3,4,5,6,7"))
 
 

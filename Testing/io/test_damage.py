@@ -18,7 +18,7 @@ from .rewriting import as_series, change, codes, compress, enhanced, flat, move,
 def test_a_missing_inner_slice_is_named(exam, tmp_path):
     slices = exam.slices()
     del slices[3]
-    with pytest.raises(InputError, match="A slice is missing: slices 2 and 3"):
+    with pytest.raises(InputError, match="A slice is missing: slices 3 and 4"):
         exam.read(save(flat(slices), tmp_path))
 
 
@@ -54,7 +54,7 @@ def test_a_neighbour_standing_in_at_end_systole_changes_the_volume_by_under_3_pe
 def test_a_slice_that_lacks_systole_is_refused(beating, tmp_path):
     slices = beating.slices()
     del slices[2][2:8]
-    with pytest.raises(InputError, match="Images are missing: slice 2"):
+    with pytest.raises(InputError, match="Images are missing: slice 3"):
         beating.read(save(flat(slices), tmp_path))
 
 
@@ -79,12 +79,12 @@ def test_an_end_slice_with_one_image_left_is_not_dropped_silently(cine, tmp_path
         as_series(run, number, SeriesDescription="", CardiacNumberOfImages=None) for number, run in enumerate(cine.slices())
     ]
     del slices[-1][1:]
-    with pytest.raises(InputError, match="Images are missing: slice 7"):
+    with pytest.raises(InputError, match="Images are missing: slice 8"):
         cine.read(save(flat(slices), tmp_path))
 
 
 def test_a_missing_image_without_trigger_times_is_refused(cine, tmp_path):
-    with pytest.raises(InputError, match="Images are missing: slice 0"):
+    with pytest.raises(InputError, match="Images are missing: slice 1"):
         cine.read(save(change(cine.images()[1:], TriggerTime=None), tmp_path))
 
 
@@ -170,7 +170,7 @@ def test_blank_images_are_refused_but_for_an_end_slice(lge, tmp_path):
         return lge.read(save(images, tmp_path))
 
     assert codes(read(slice(0, 1))) == ["slice_blank"]
-    with pytest.raises(InputError, match=r"slice 3, phase 0 .* is blank"):
+    with pytest.raises(InputError, match=r"slice 4, phase 1 is blank"):
         read(slice(3, 4))
     with pytest.raises(InputError, match="images are blank"):
         read(slice(None))

@@ -36,6 +36,7 @@ def test_a_series_per_slice_with_its_own_times_and_any_instance_numbers(exam, tm
         as_series(run, 40 - index, SeriesDescription=f"{run[0].SeriesDescription} b{index}", StudyTime=f"08323{index % 2}")
         for image in run:
             image.InstanceNumber = int(generator.integers(1000))
+            image.NominalInterval = round(image.get("NominalInterval", 900) * (1 + 0.03 * index))
             image.TriggerTime = round(image.get("TriggerTime", 500) * (1 + 0.03 * index) + index, 2)
     save(flat(slices), tmp_path)
     exam.assert_same(study := exam.read(tmp_path))

@@ -109,7 +109,7 @@ def test_a_header_that_cannot_be_trusted_is_refused(lge, fields, cause, tmp_path
 def test_values_that_are_not_finite_are_refused(lge, value, tmp_path):
     pixels = lge.study.pixels.astype(np.float32)
     pixels[0, 2, 5, 5] = value
-    with pytest.raises(InputError, match=r"slice 2, phase 0 .* NaN"):
+    with pytest.raises(InputError, match=r"slice 3, phase 1 .* NaN"):
         lge.read(nifti(tmp_path / "a.nii", pixels, lge.study))
 
 
@@ -253,7 +253,7 @@ def test_labels_that_would_mislead_are_refused(lge, small_lge, spoil, cause, tmp
 
 def test_labels_on_a_mirrored_grid_are_refused(lge, small_lge, tmp_path):
     mirrored = replace(lge.study, geometry=Geometry(lge.study.geometry.voxel_to_lps * [1, -1, 1, 1]))
-    with pytest.raises(InputError, match="run the other way"):
+    with pytest.raises(InputError, match="run another way"):
         read_labels(nifti(tmp_path / "a.nii", small_lge.labels[:, :, ::-1], mirrored), lge.study)
 
 

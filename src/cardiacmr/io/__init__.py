@@ -3,14 +3,17 @@
 from cardiacmr.io.exports import EXPORTS, check_exports, export
 from cardiacmr.io.labels import read_labels, write_labels
 from cardiacmr.io.output import check_output, write_analysis
-from cardiacmr.io.reading import list_series, read_study
+from cardiacmr.io.reading import instance_uids, is_cardiac, list_series, read_examination, read_study
 
 __all__ = [
     "EXPORTS",
     "check_exports",
     "check_output",
     "export",
+    "instance_uids",
+    "is_cardiac",
     "list_series",
+    "read_examination",
     "read_labels",
     "read_study",
     "write_analysis",

@@ -5,7 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from cardiacmr.errors import InputError
+from cardiacmr.examination import FEWEST_SLICES
 from cardiacmr.io import limits
+from cardiacmr.io.folding import holds_one_slice, holds_stacked_phases
+from cardiacmr.results.warnings.reading import SLICE_BLANK, SLICES_FAR_APART
 from cardiacmr.study import Label, Notice, Study, Task
 
 _PIXEL_MM, _SLICE_MM, _WIDE_SLICE_MM = (0.1, 6), (0.3, 40), 16
@@ -20,7 +23,22 @@ def checked(study: Study, task: Task) -> Study:
             f"This is a cine study of {len(study.pixels)} phases, and scar is measured in one late-enhancement stack. "
             "Analyse it with 'cine', or give the late-enhancement images."
         )
-    return replace(study, warnings=(*study.warnings, *_check_pixels(study.pixels), *_check_spacing(study)))
+    blank = _check_pixels(study.pixels)
+    if study.source is None:  # DICOM images each have a position of their own
+        _check_stack(study.pixels)
+    return replace(study, warnings=(*study.warnings, *blank, *_check_spacing(study)))
+
+
+def _check_stack(pixels: np.ndarray) -> None:
+    remedy = "Give the DICOM images, or a 4D file with the slices on its third axis and the phases on its fourth."
+    if pixels.shape[1] < FEWEST_SLICES:
+        raise InputError(
+            f"This is not a stack: it has fewer than {FEWEST_SLICES} slices. Give all the slices of the ventricle together."
+        )
+    if len(pixels) == 1 and holds_stacked_phases(pixels[0]):
+        raise InputError(f"This volume is a cine whose phases were stacked as if they were slices. {remedy}")
+    if holds_one_slice(pixels[len(pixels) // 2]):
+        raise InputError(f"This volume's slices are the phases of one slice, not a stack through the heart. {remedy}")
 
 
 def _check_pixels(pixels: np.ndarray) -> list[Notice]:
@@ -38,13 +56,12 @@ def _check_pixels(pixels: np.ndarray) -> list[Notice]:
     lost[:, : shown[0]] = lost[:, shown[-1] + 1 :] = False
     if lost.any():
         raise InputError(f"{_first(lost)} is blank, so the volumes would be too small. Export the study again.")
-    text = "This slice is blank. If the ventricle reaches it, the volumes are too small."
-    return [Notice("slice_blank", text, int(index)) for index in np.flatnonzero(blank.all(axis=0))]
+    return [SLICE_BLANK(slice=int(index)) for index in np.flatnonzero(blank.all(axis=0))]
 
 
 def _first(images: np.ndarray) -> str:
     phase, index = np.argwhere(images)[0]
-    return f"The image of slice {index}, phase {phase} (counting from 0)"
+    return f"The image of slice {index + 1}, phase {phase + 1}"
 
 
 def _check_spacing(study: Study) -> list[Notice]:
@@ -59,5 +76,4 @@ def _check_spacing(study: Study) -> list[Notice]:
         raise InputError(
             f"{size}, which no short-axis stack of this size has. Write the true spacing and its unit into the file."
         )
-    text = f"The slices lie {apart:.0f} mm apart: some may be missing, and volumes are rough."
-    return [Notice("slices_far_apart", text)] if apart > _WIDE_SLICE_MM else []
+    return [SLICES_FAR_APART(apart=apart)] if apart > _WIDE_SLICE_MM else []

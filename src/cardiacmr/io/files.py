@@ -89,8 +89,8 @@ def list_files(paths: Sequence[Path], opener: Opener) -> list[File]:
     """The files that the paths name or hold, at any depth. Hidden ones, which file managers leave, are passed over."""
     files: list[File] = []
     for path in paths:
-        if path.is_dir():
-            files += _walk(path)
+        if path.is_dir() or path.name.upper() == "DICOMDIR":  # a disc's index stands for the disc
+            files += _walk(path if path.is_dir() else path.parent)
         elif is_zip(path):
             files += _members(path, opener.archive(path))
         else:

@@ -10,17 +10,19 @@ from cardiacmr.io.files import Paths, damaged, existing, printable
 from cardiacmr.io.nifti import write_nifti
 from cardiacmr.io.nrrd import flatten_segmentation, write_segmentation
 from cardiacmr.io.staging import staged
-from cardiacmr.io.volume import NIFTI_SUFFIXES, has_suffix
+from cardiacmr.io.volume import NIFTI_SUFFIXES, Volume, has_suffix
 from cardiacmr.io.volumes import read_volume
 from cardiacmr.measure.scheme import SCHEME, check_scheme
 from cardiacmr.study import Label, Study
 
 _SEGMENTATION = ".seg.nrrd"
+_SAME_DIRECTION = 0.99  # a cosine
 
 
 def read_labels(path: Paths, study: Study, *, label_map: Mapping[int, int] | None = None) -> np.ndarray:
-    """Labels as uint8 in the shape of the study's pixels, paired by voxel index, from one file or a file for each phase.
+    """Labels as uint8 in the shape of the study's pixels, from one file or a file for each phase.
 
+    They pair with the pixels by voxel index, once any turn or reversal that their header shows is undone.
     `label_map` takes each of the file's values but 0 to a `Label`, or to 0 to drop it.
     """
     if label_map and not set(label_map.values()) <= {0, *Label}:
@@ -36,12 +38,6 @@ def _read(path: Path, study: Study, label_map: Mapping[int, int] | None) -> np.n
     if not has_suffix(path):
         raise InputError(f"'{printable(path.name)}' is not a label image. Give a NIfTI (.nii, .nii.gz) or NRRD (.nrrd) file.")
     volume = read_volume(path)
-    ours, theirs = study.geometry.voxel_to_lps[:3, :3], volume.geometry.voxel_to_lps[:3, :3]
-    if study.geometry.oriented and volume.geometry.oriented and ((ours * theirs).sum(axis=0) < 0).any():
-        raise InputError(
-            "The labels do not fit the image: their rows, columns or slices run the other way. "
-            "Give the image file that they were drawn on, or resample them to this study's grid."
-        )
     if "Segment0_ID" in volume.fields:
         try:
             return flatten_segmentation(volume, study, label_map)[None]
@@ -49,9 +45,37 @@ def _read(path: Path, study: Study, label_map: Mapping[int, int] | None) -> np.n
             raise
         except (ValueError, IndexError) as error:
             raise damaged(path.name) from error
-    if volume.voxels.shape[1:] != study.pixels.shape[1:]:
-        raise _misfit(volume.voxels.shape, study)
-    return _mapped(volume.voxels, label_map or {label.value: label.value for label in Label})
+    voxels = _turned_back(volume, study)
+    if voxels.shape[1:] != study.pixels.shape[1:]:
+        raise _misfit(voxels.shape, study)
+    return _mapped(voxels, label_map or {label.value: label.value for label in Label})
+
+
+def _turned_back(volume: Volume, study: Study) -> np.ndarray:
+    """The voxels with their axes in the study's order and directions.
+
+    A turn counts only where the header also puts the turned grid in the study's place. Else its directions are a placeholder's.
+    """
+    ours, theirs = study.geometry.voxel_to_lps[:3], volume.geometry.voxel_to_lps[:3]
+    directions = [matrix[:, :3] / np.linalg.norm(matrix[:, :3], axis=0) for matrix in (ours, theirs)]
+    turn = np.linalg.solve(*directions)
+    axes = np.abs(turn).argmax(axis=1)  # theirs, for each of ours
+    reversed_ = turn[range(3), axes] < 0
+    if volume.doubt or (axes.tolist() == [0, 1, 2] and not reversed_.any()):
+        return volume.voxels
+    corner = np.zeros(3)
+    corner[axes] = reversed_ * (np.array(volume.shape[:0:-1])[axes] - 1)
+    origins = [theirs[:, 3] + steps @ corner for steps in (theirs[:, :3], directions[1])]  # an sform may count in voxels
+    in_place = any(np.abs(np.linalg.solve(ours[:, :3], origin - ours[:, 3])).max() < 0.5 for origin in origins)
+    if in_place and len(set(axes)) == 3 and np.abs(turn).max(axis=1).min() > _SAME_DIRECTION:
+        voxels = volume.voxels.transpose(0, *(3 - axes[::-1]))
+        return np.flip(voxels, tuple(3 - np.flatnonzero(reversed_)))
+    if study.geometry.oriented and volume.geometry.oriented:
+        raise InputError(
+            "The labels do not fit the image: their rows, columns or slices run another way, and their header puts them "
+            "elsewhere. Give the image file that they were drawn on, or resample them to this study's grid."
+        )
+    return volume.voxels
 
 
 def _misfit(shape: tuple[int, ...], study: Study) -> InputError:

@@ -1,8 +1,10 @@
 """NIfTI in and out."""
 
 import gzip
-import struct
-import zlib
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,44 +13,73 @@ import numpy as np
 from cardiacmr.errors import InputError
 from cardiacmr.io import limits
 from cardiacmr.io.files import READ_ERRORS, damaged, printable
-from cardiacmr.io.volume import LPS_TO_RAS, Volume, credible_times, geometry_of, nearest_rotation
+from cardiacmr.io.volume import LPS_TO_RAS, Volume, credible_times, geometry_of, no_grey_levels, stem_of
+from cardiacmr.results.warnings.reading import REPETITION_TIME
 from cardiacmr.study import Geometry, Study
 
 _MILLIMETRES = {1: 1000.0, 3: 0.001}  # by unit code: metres and micrometres
 _MILLISECONDS = {8: 1000.0, 16: 1.0, 24: 0.001}
-_TYPE_CODES = {"|u1": 2, "<f4": 16}
+_MOST_SIDECAR_BYTES = 2**20
 
 
 def read_nifti(path: Path) -> Volume:
     import nibabel
+
+    with _opened(path) as stream:
+        second = 540 in {int.from_bytes(stream.peek(4)[:4], order) for order in ("little", "big")}  # type: ignore[arg-type]
+        kind = nibabel.Nifti2Header if second else nibabel.Nifti1Header
+        header = kind(stream.read(kind.sizeof_hdr), check=False)  # its checks would replace a missing spacing with 1 mm
+        if header["magic"] != kind.single_magic or header["sizeof_hdr"] != kind.sizeof_hdr:
+            raise InputError(f"The file '{printable(path.name)}' is not a NIfTI image. Check its name, or convert it again.")
+        shape = _shape(header, path)
+        header["vox_offset"] = max(header["vox_offset"], kind.single_vox_offset)
+        geometry, doubt = _geometry(header)
+    step_ms = float(header["pixdim"][4]) * _MILLISECONDS.get(int(header["xyzt_units"]) & 56, 0)
+    fields = _sidecar(path)
+    converted = header["descrip"].item().startswith((b"TE=", b"Time=")) or fields.get("ConversionSoftware") == "dcm2niix"
+    times = None if converted else credible_times(np.arange(shape[0]) * step_ms)  # dcm2niix gives the repetition time as the step
+    notices = (REPETITION_TIME(),) if converted and shape[0] > 2 else ()
+    return Volume(
+        path.name, shape, geometry, partial(_voxels, path, header, shape), times, doubt, step_ms, converted, fields, notices
+    )
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Any]:
     from nibabel.spatialimages import HeaderDataError
+    from nibabel.wrapstruct import WrapStructError
 
     try:
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream:
-            second = 540 in {int.from_bytes(stream.peek(4)[:4], order) for order in ("little", "big")}  # type: ignore[arg-type]
-            kind = nibabel.Nifti2Header if second else nibabel.Nifti1Header
-            header = kind(stream.read(kind.sizeof_hdr), check=False)  # its checks would replace a missing spacing with 1 mm
-            if header["magic"] != kind.single_magic or header["sizeof_hdr"] != kind.sizeof_hdr:
-                raise damaged(path.name, "is not a NIfTI image")
-            shape = _shape(header, path)
-            header["vox_offset"] = max(header["vox_offset"], kind.single_vox_offset)
-            voxels = np.asarray(nibabel.arrayproxy.ArrayProxy(stream, header, mmap=False))  # type: ignore[arg-type]
-            stream.read(1)  # gzip's checksum is tested at the end
-            geometry, doubt = _geometry(header)
+            yield stream
     except InputError:
         raise
-    except (*READ_ERRORS, HeaderDataError, nibabel.wrapstruct.WrapStructError, ValueError, KeyError, OverflowError) as error:
+    except (*READ_ERRORS, HeaderDataError, WrapStructError, ValueError, KeyError, OverflowError) as error:
         raise damaged(path.name, "is damaged, cut short or not a NIfTI image") from error
-    step_ms = float(header["pixdim"][4]) * _MILLISECONDS.get(int(header["xyzt_units"]) & 56, 0)
-    return Volume(voxels.T.reshape(shape), geometry, credible_times(np.arange(shape[0]) * step_ms), doubt)
+
+
+def _voxels(path: Path, header: Any, shape: tuple[int, ...]) -> np.ndarray:
+    from nibabel.arrayproxy import ArrayProxy
+
+    with _opened(path) as stream:
+        voxels = np.asarray(ArrayProxy(stream, header, mmap=False))
+        stream.read(1)  # gzip's checksum is tested at the end
+    return voxels.T.reshape(shape)
+
+
+def _sidecar(path: Path) -> dict[str, str]:
+    """What a converter noted of the series in NAME.json, if there is such a file."""
+    try:
+        with path.with_name(f"{stem_of(path.name)}.json").open("rb") as file:
+            return {key: str(value) for key, value in json.loads(file.read(_MOST_SIDECAR_BYTES)).items()}
+    except (OSError, ValueError, AttributeError, RecursionError):
+        return {}
 
 
 def _shape(header: Any, path: Path) -> tuple[int, int, int, int]:
     columns, rows, slices, *more = (*map(int, header.get_data_shape()), 1, 1, 1)
     if header.get_data_dtype().kind not in "iuf" or sum(length != 1 for length in more) > 1:
-        raise InputError(
-            f"The file '{printable(path.name)}' is not a 3D or 4D grey-level image. Save the magnitude images alone."
-        )
+        raise no_grey_levels(path)
     shape = int(np.prod(more)), slices, rows, columns
     limits.check_shape(*shape)
     return shape
@@ -80,39 +111,17 @@ def _geometry(header: Any) -> tuple[Geometry, str]:
 
 
 def write_nifti(path: Path, voxels: np.ndarray, study: Study) -> None:
-    """Write uint8 or float32 voxels. Importing nibabel would take longer than all of this, and every run comes here."""
-    voxels = np.ascontiguousarray(voxels)
-    parts: list[Any] = [_header(voxels, study), voxels]
-    with path.open("wb") as file:
-        if path.suffix.lower() == ".gz":
-            packer = zlib.compressobj(1, wbits=31)
-            parts = [*map(packer.compress, parts), packer.flush()]
-        file.writelines(parts)
+    """Write (phase, slice, row, column) voxels in the study's place, as 3D where there is one phase."""
+    import nibabel
 
-
-def _header(voxels: np.ndarray, study: Study) -> bytearray:
     matrix = LPS_TO_RAS @ study.geometry.voxel_to_lps
-    spacing = np.linalg.norm(matrix[:3, :3], axis=0)
-    handedness = np.sign(np.linalg.det(matrix))
+    image = nibabel.Nifti1Image(voxels.T if len(voxels) > 1 else voxels[0].T, matrix, dtype=voxels.dtype)
+    image.set_sform(matrix, "scanner")
+    image.set_qform(matrix, "scanner")
     step_ms = np.diff(study.times_ms).mean() if study.times_ms and len(study.times_ms) > 1 else 0
-    header = bytearray(352)
-    struct.pack_into("<i", header, 0, 348)
-    struct.pack_into("<8h", header, 40, 4 if len(voxels) > 1 else 3, *voxels.shape[::-1], 1, 1, 1)
-    struct.pack_into("<2h", header, 70, _TYPE_CODES[voxels.dtype.str], 8 * voxels.itemsize)
-    struct.pack_into("<8f3f", header, 76, handedness, *spacing, step_ms or 1, 1, 1, 1, len(header), 1, 0)  # then offset, scaling
-    header[123] = 2 | (16 if step_ms else 0)  # millimetres, milliseconds
-    quaternion = _quaternion(nearest_rotation(matrix[:3, :3] / spacing * [1, 1, handedness]))
-    struct.pack_into("<2h6f12f", header, 252, 1, 1, *quaternion, *matrix[:3, 3], *matrix[:3].ravel())  # codes, qform, sform
-    header[344:348] = b"n+1\0"
-    return header
-
-
-def _quaternion(rotation: np.ndarray) -> np.ndarray:
-    """The vector part of the rotation's unit quaternion whose scalar part is not negative."""
-    trace = np.trace(rotation)
-    products = np.empty((4, 4))  # four times the quaternion's outer product with itself
-    products[0, 0] = 1 + trace
-    products[0, 1:] = products[1:, 0] = (rotation - rotation.T)[[2, 0, 1], [1, 2, 0]]
-    products[1:, 1:] = rotation + rotation.T + (1 - trace) * np.eye(3)
-    row = products[products.diagonal().argmax()]
-    return row[1:] / np.copysign(np.linalg.norm(row), row[0])
+    image.header.set_xyzt_units("mm", "msec" if step_ms else None)
+    image.header["pixdim"][4] = step_ms or 1
+    with path.open("wb") as file:  # with no name or time in it, equal labels give equal files
+        packed = path.suffix.lower() == ".gz"
+        with gzip.GzipFile("", "wb", 1, file, mtime=0) if packed else nullcontext(file) as stream:
+            image.to_stream(stream)

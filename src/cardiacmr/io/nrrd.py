@@ -2,8 +2,14 @@
 
 import gzip
 import re
-from collections.abc import Mapping
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from io import BytesIO
+from itertools import takewhile
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 
@@ -11,47 +17,88 @@ from cardiacmr.errors import InputError
 from cardiacmr.io import limits
 from cardiacmr.io.files import damaged, printable
 from cardiacmr.io.terminology import SEGMENTS
-from cardiacmr.io.volume import LPS_TO_RAS, Volume, credible_times, geometry_of
+from cardiacmr.io.volume import LPS_TO_RAS, Volume, credible_times, geometry_of, no_grey_levels
 from cardiacmr.study import Geometry, Label, Study
 
 _MILLIMETRES = {"m": 1000.0, "cm": 10.0, "um": 0.001, "microns": 0.001}
-_MILLISECONDS = {"ms": 1.0, "s": 1000.0}
+_MILLISECONDS = {"ms": 1.0, "msec": 1.0, "s": 1000.0, "sec": 1000.0}
+_MOST_HEADER_BYTES = 2**22
+_TIMED_SPACES = {
+    "right-anterior-superior-time": [-1, -1, 1],
+    "rast": [-1, -1, 1],
+    "left-anterior-superior-time": [1, -1, 1],
+    "last": [1, -1, 1],
+}
+"""The signs that turn these spaces to LPS, which ITK does only for those without time."""
 
 
 def read_nrrd(path: Path) -> Volume:
-    """Phases may be a fourth axis in space, as SimpleITK writes them, or a list axis, as Slicer does."""
+    """Phases may be a fourth axis in space, as SimpleITK writes them, or one without a direction, as Slicer's list is."""
+    import SimpleITK
+
+    with _reader(path, voxels=False) as (reader, header):
+        dimension, components = reader.GetDimension(), reader.GetNumberOfComponents()
+        complex_valued = "complex" in SimpleITK.GetPixelIDValueAsString(reader.GetPixelID())
+        if dimension < 3 or dimension + (components > 1) > 4 or complex_valued:
+            raise no_grey_levels(path)
+    columns, rows, slices, phases = (*reader.GetSize(), components)[:4]
+    limits.check_shape(phases, slices, rows, columns)
+    fields = {key: reader.GetMetaData(key) for key in reader.GetMetaDataKeys()}
+    units = re.findall(r'"(\w*)"', f"{header.get('space units', '')} {header.get('units', '')}")  # ITK does not pass them on
+    unit = next((_MILLIMETRES.get(each, 1.0) for each in units if each and each not in _MILLISECONDS), 1.0)
+    signs = np.array(_TIMED_SPACES.get(header.get("space", "").lower(), [1, 1, 1]))
+    directions = signs[:, None] * np.reshape(reader.GetDirection(), (dimension, dimension))[:3, :3]
+    geometry = geometry_of(directions, np.array(reader.GetSpacing()[:3]) * unit, signs * reader.GetOrigin()[:3] * unit)
+    steps = reader.GetSpacing()[3:] or [float(each) for each in re.findall(r"\d[\d.]*(?:e[-+]?\d+)?", header.get("spacings", ""))]
+    step_ms = steps[0] * next((_MILLISECONDS[each] for each in units if each in _MILLISECONDS), 0) if len(steps) == 1 else 0
+    times = _times(fields, phases) or credible_times(np.arange(phases) * step_ms)
+
+    def read() -> np.ndarray:
+        with _reader(path, voxels=True) as (reader, _):
+            voxels = SimpleITK.GetArrayFromImage(reader.Execute())
+        return (np.moveaxis(voxels, -1, 0) if components > 1 else voxels).reshape(phases, slices, rows, columns)
+
+    return Volume(path.name, (phases, slices, rows, columns), geometry, read, times, step_ms=step_ms, fields=fields)
+
+
+@contextmanager
+def _reader(path: Path, *, voxels: bool) -> Iterator[tuple[Any, dict[str, str]]]:
+    """ITK's reader with the header read, and the header's fields. Axis kinds that ITK lacks are changed in a copy."""
     import SimpleITK
 
     reader = SimpleITK.ImageFileReader()
     reader.SetImageIO("NrrdImageIO")
-    reader.SetFileName(str(path))
     try:
-        reader.ReadImageInformation()
-        dimension, components = reader.GetDimension(), reader.GetNumberOfComponents()
-        if (
-            dimension < 3
-            or dimension + (components > 1) > 4
-            or "complex" in SimpleITK.GetPixelIDValueAsString(reader.GetPixelID())
-        ):
-            raise InputError(f"The file '{printable(path.name)}' is not a 3D or 4D grey-level image. Save the stack as one.")
-        columns, rows, slices, phases = (*reader.GetSize(), components)[:4]
-        limits.check_shape(phases, slices, rows, columns)
-        voxels = SimpleITK.GetArrayFromImage(reader.Execute())
+        with path.open("rb") as file, ExitStack() as copies:
+            lines = list(takewhile(bytes.strip, BytesIO(file.read(_MOST_HEADER_BYTES))))
+            header = dict(re.findall(r"^([a-z ]+): (.*?)\s*$", b"".join(lines).decode("latin-1"), re.MULTILINE))
+            if header.get("encoding") in {"bzip2", "bz2"}:
+                raise InputError(
+                    f"The file '{printable(path.name)}' is packed with bzip2, which cannot be read. Save it with gzip."
+                )
+            readable = path
+            if kinds := _kinds_for_itk(header):
+                readable = Path(copies.enter_context(TemporaryDirectory())) / "copy.nrrd"
+                with readable.open("wb") as copy:
+                    copy.writelines([*(line for line in lines if not line.startswith(b"kinds: ")), f"kinds: {kinds}\n".encode()])
+                    file.seek(sum(map(len, lines)))
+                    shutil.copyfileobj(file if voxels else BytesIO(b"\n"), copy)
+            reader.SetFileName(str(readable))
+            reader.ReadImageInformation()
+            yield reader, header
     except RuntimeError as error:
         raise damaged(path.name, "is damaged, cut short or not an NRRD image") from error
-    voxels = (np.moveaxis(voxels, -1, 0) if components > 1 else voxels).reshape(phases, slices, rows, columns)
-    fields = {key: reader.GetMetaData(key) for key in reader.GetMetaDataKeys()}
-    unit = _millimetres(path)
-    directions = np.reshape(reader.GetDirection(), (dimension, dimension))[:3, :3]
-    geometry = geometry_of(directions, np.array(reader.GetSpacing()[:3]) * unit, np.array(reader.GetOrigin()[:3]) * unit)
-    return Volume(voxels, geometry, _times(fields, phases), fields=fields)
 
 
-def _millimetres(path: Path) -> float:
-    """The length of the file's unit, which ITK does not pass on."""
-    with path.open("rb") as file:
-        match = re.search(rb'^(?:space )?units:[ "]*([a-z]+)"', file.read(2**16), re.MULTILINE)
-    return _MILLIMETRES.get(match[1].decode(), 1.0) if match else 1.0
+def _kinds_for_itk(header: Mapping[str, str]) -> str:
+    """ITK takes an axis without a direction only if its kind is a list or a vector. Empty where the file's own kinds do."""
+    undirected = [each == "none" for each in re.findall(r"none|\(", header.get("space directions", ""))]
+    kinds = header.get("kinds", "").split() or ["none"] * len(undirected)
+    if not any(
+        free and kind in {"time", "domain", "space", "none", "???"} for free, kind in zip(undirected, kinds, strict=False)
+    ):
+        return ""
+    return " ".join("list" if free else "domain" for free in undirected)
 
 
 def _times(fields: Mapping[str, str], phases: int) -> tuple[float, ...] | None:
@@ -99,7 +146,7 @@ def write_segmentation(path: Path, labels: np.ndarray, geometry: Geometry) -> No
 
 
 def flatten_segmentation(volume: Volume, study: Study, label_map: Mapping[int, int] | None) -> np.ndarray:
-    """A .seg.nrrd file's layers as one phase. Slicer renumbers segments and may crop the grid, so go by name and place."""
+    """A .seg.nrrd file's layers as one phase. Slicer renumbers, crops and reverses them, so go by name and place."""
     known = {key.lower(): segment.label for segment in SEGMENTS.values() for key in (segment.id, segment.name)}
     fields, masks = volume.fields, []
     for prefix in (key.removesuffix("ID") for key in fields if re.fullmatch(r"Segment\d+_ID", key)):
@@ -115,11 +162,12 @@ def flatten_segmentation(volume: Volume, study: Study, label_map: Mapping[int, i
         masks.append((label or 0, mask))
     shape = study.pixels.shape[1:]
     labels = np.zeros(shape, np.uint8)
-    placing = np.linalg.inv(study.geometry.voxel_to_lps) @ volume.geometry.voxel_to_lps
-    offset = placing[2::-1, 3].round().astype(int)
-    on_grid = np.allclose(placing[:3], np.c_[np.eye(3), offset[::-1]], atol=0.01)
+    placing = (np.linalg.inv(study.geometry.voxel_to_lps) @ volume.geometry.voxel_to_lps)[:3]
+    whole = placing.round().astype(int)
+    turn, offset = whole[::-1, 2::-1], whole[::-1, 3]  # in the arrays' order of axes
+    on_grid = np.allclose(placing, whole, atol=0.01) and np.array_equal(turn @ turn.T, np.eye(3))
     for label, mask in sorted((pair for pair in masks if pair[0]), key=lambda pair: pair[0] % Label.RV):  # scar over muscle
-        voxels = np.argwhere(mask) + offset
+        voxels = np.argwhere(mask) @ turn.T + offset
         if not on_grid or ((voxels < 0) | (voxels >= shape)).any():
             raise InputError("The segmentation does not fit the image: it is on another voxel grid. Draw it on this study.")
         labels[tuple(voxels.T)] = label

@@ -1,35 +1,74 @@
 """What NIfTI and NRRD files have in common."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
-from cardiacmr.study import Geometry
+from cardiacmr.errors import InputError
+from cardiacmr.io.files import printable
+from cardiacmr.study import Geometry, Notice
 
 NIFTI_SUFFIXES, NRRD_SUFFIXES = (".nii", ".nii.gz"), (".nrrd",)
 LPS_TO_RAS = np.diag([-1.0, -1.0, 1.0, 1.0])  # and back
 
 
+class NoGreyLevelsError(InputError):
+    """A sound file that holds something other than a 3D or 4D grey-level image."""
+
+
+def no_grey_levels(path: Path) -> NoGreyLevelsError:
+    name = printable(path.name)
+    return NoGreyLevelsError(f"The file '{name}' is not a 3D or 4D grey-level image. Save the magnitude images as one.")
+
+
 @dataclass(frozen=True, eq=False)
 class Volume:
-    """A file's voxels as (phase, slice, row, column).
+    """What a file's header says, and the way to its voxels. Both are (phase, slice, row, column).
 
     Attributes:
+        name: the file's, or the first of several.
         doubt: why the geometry cannot be trusted, if so. Labels pair by index, so it matters only for images.
-        fields: an NRRD file's key-value pairs.
+        step_ms: the fourth axis's spacing as stated, credible or not; 0 where there is none.
+        converted: whether dcm2niix wrote it from DICOM.
+        fields: an NRRD file's key-value pairs, or the text in a NIfTI file's JSON sidecar.
     """
 
-    voxels: np.ndarray
+    name: str
+    shape: tuple[int, int, int, int]
     geometry: Geometry
+    read: Callable[[], np.ndarray]
     times_ms: tuple[float, ...] | None = None
     doubt: str = ""
+    step_ms: float = 0.0
+    converted: bool = False
     fields: Mapping[str, str] = field(default_factory=dict)
+    notices: tuple[Notice, ...] = ()
+
+    @cached_property
+    def voxels(self) -> np.ndarray:
+        return self.read()
+
+    @property
+    def normal(self) -> np.ndarray:
+        normal = np.cross(*self.geometry.voxel_to_lps[:3, :2].T)
+        return normal / np.linalg.norm(normal)
+
+    def depths_along(self, normal: np.ndarray) -> np.ndarray:
+        """Where each slice lies, in millimetres."""
+        step, origin = normal @ self.geometry.voxel_to_lps[:3, 2:]
+        return origin + step * np.arange(self.shape[1])
 
 
 def has_suffix(path: Path, suffixes: tuple[str, ...] = NIFTI_SUFFIXES + NRRD_SUFFIXES) -> bool:
     return path.name.lower().endswith(suffixes)
+
+
+def stem_of(name: str) -> str:
+    return re.sub(r"\.(nii(\.gz)?|nrrd)$", "", name, flags=re.IGNORECASE)
 
 
 def nearest_rotation(axes: np.ndarray) -> np.ndarray:

@@ -1,74 +1,112 @@
-"""NIfTI and NRRD files to a `Study`, and the image files of a patient folder."""
+"""One `Volume` from the NIfTI or NRRD files that a study was split over, by phase, by slice or by both."""
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from cardiacmr.errors import InputError
 from cardiacmr.io import limits
-from cardiacmr.io.files import File, printable
+from cardiacmr.io.files import printable
+from cardiacmr.io.grouping import grouped
 from cardiacmr.io.nifti import read_nifti
 from cardiacmr.io.nrrd import read_nrrd
-from cardiacmr.io.volume import NIFTI_SUFFIXES, Volume, has_suffix
-from cardiacmr.study import Patient, Study
+from cardiacmr.io.sampling import even_spacing, holes_in
+from cardiacmr.io.volume import NIFTI_SUFFIXES, Volume, credible_times, has_suffix, stem_of
+from cardiacmr.results.warnings import reading
+from cardiacmr.study import Geometry
 
-_NOT_AN_IMAGE = re.compile(
-    r"(^|/)contours/|(_gt|\.seg|(^|/)(labels|papillary|grey_zone|scar_probability))\.n[^/]*$", re.IGNORECASE
-)
-_PHASE = re.compile(r"(.*)_(?:frame(\d+)|(ed|es))\.nii(?:\.gz)?", re.IGNORECASE)
+TRIGGER = re.compile(r"_t(\d+)(?=(?:_[a-z]+)*$)")
+"""dcm2niix writes a Philips cine as a file per trigger time, in milliseconds, and leaves a time of 0 out of the name."""
+SAME_SLICE_MM = 1.0
 
 
 def read_volume(path: Path) -> Volume:
     return read_nifti(path) if has_suffix(path, NIFTI_SUFFIXES) else read_nrrd(path)
 
 
-def study_of_volumes(paths: Sequence[Path]) -> Study:
-    """One 3D or 4D file, or a 3D file for each phase."""
-    volumes: list[Volume] = []
-    for path in paths:
-        volumes.append(volume := read_volume(path))
-        first, name = volumes[0], printable(path.name)
-        if volume.doubt:
-            raise InputError(f"The file '{name}' {volume.doubt}. Write the true spacing into it.")
-        if len(paths) == 1:
-            return Study(
-                np.ascontiguousarray(volume.voxels, volume.voxels.dtype.newbyteorder("=")), volume.geometry, volume.times_ms
+def trigger_ms(volume: Volume) -> int:
+    match = TRIGGER.search(stem_of(volume.name))
+    return int(match[1]) if match else 0
+
+
+def same_grid(a: Volume, b: Volume) -> bool:
+    apart = np.abs(a.geometry.voxel_to_lps - b.geometry.voxel_to_lps)
+    return a.shape[1:] == b.shape[1:] and not (apart > [0.01, 0.01, 0.01, 0.5]).any()
+
+
+def same_columns(a: Volume, b: Volume) -> bool:
+    """Whether the slices of two volumes lie straight above one another, in a known orientation."""
+    if not (a.geometry.oriented and b.geometry.oriented) or a.shape[2:] != b.shape[2:]:
+        return False
+    ours, theirs = a.geometry.voxel_to_lps[:3], b.geometry.voxel_to_lps[:3]
+    shift = np.linalg.pinv(ours[:, :2]) @ (theirs[:, 3] - ours[:, 3])
+    return np.allclose(ours[:, :2], theirs[:, :2], atol=0.002) and bool(np.abs(shift).max() < 0.5)
+
+
+def as_phases(parts: Sequence[Volume]) -> Volume:
+    """3D files on one grid, in the order given."""
+    first = parts[0]
+    if len(parts) == 1:
+        return first
+    for part in parts:
+        if part.shape[0] > 1:
+            raise InputError(
+                f"The file '{printable(part.name)}' has several phases. Give it alone, or give one 3D file for each phase."
             )
-        if len(volume.voxels) > 1:
-            raise InputError(f"The file '{name}' has several phases. Give it alone, or give one 3D file for each phase.")
-        apart = np.abs(volume.geometry.voxel_to_lps - first.geometry.voxel_to_lps)
-        if volume.voxels.shape != first.voxels.shape or (apart > [0.01, 0.01, 0.01, 0.5]).any():
-            raise InputError(f"The file '{name}' is not on the first file's voxel grid. Give the phases of one study.")
-        limits.check_shape(len(paths), *volume.voxels.shape[1:])
-    return Study(np.concatenate([volume.voxels for volume in volumes]), volumes[0].geometry)
+        if not same_grid(first, part):
+            raise InputError(
+                f"The file '{printable(part.name)}' is not on the first file's voxel grid. Give the phases of one study."
+            )
+    shape = (len(parts), *first.shape[1:])
+    limits.check_shape(*shape)
+    whole = replace(first, shape=shape, read=lambda: np.concatenate([part.read() for part in parts]))
+    return _timed(whole, [trigger_ms(part) for part in parts])
 
 
-def images_among(files: Sequence[File]) -> list[Path]:
-    """The image file, or the phases' files in order, of a folder laid out as ACDC's and EMIDEC's are."""
-    images = [file for file in files if not file.member and has_suffix(Path(file.name)) and not _NOT_AN_IMAGE.search(file.name)]
-    phases = {file: match for file in images if (match := _PHASE.fullmatch(file.name))}
-    others = [file for file in images if file not in phases]
-    stems = {match[1] for match in phases.values()}
-    if len(others) == 1 and all(others[0].name.startswith(f"{stem}_4d.") for stem in stems):
-        return [others[0].path]
-    if others or len(stems) > 1:
-        names = ", ".join(printable(file.name) for file in images[:4])
+def as_stack(runs: Sequence[Sequence[Volume]]) -> Volume:
+    """Files placed by their positions. Each run is an acquisition's files in time order; a later run replaces an earlier one."""
+    parts = [part for run in runs for part in run]
+    model = max(parts, key=lambda part: part.shape[1])
+    if len(runs) == 1 and all(same_grid(model, part) for part in parts):
+        return as_phases(parts)
+    matrix = model.geometry.voxel_to_lps.copy()
+    normal = model.normal * np.sign(model.normal @ matrix[:3, 2])
+    images = [
+        (depth, number, part, phase, index)
+        for number, run in enumerate(runs)
+        for part in run
+        for index, depth in enumerate(part.depths_along(normal))
+        for phase in range(part.shape[0])
+    ]
+    places = grouped(images, lambda image: None, lambda a, b: abs(a[0] - b[0]) < SAME_SLICE_MM)
+    places.sort(key=lambda place: place[0][0])
+    slices = [[image[2:] for image in place if image[1] == place[-1][1]] for place in places]
+    repeated = [reading.SLICE_REPEATED(slice=n) for n, place in enumerate(places) if len(slices[n]) < len(place)]
+    names = [each[0][0].name for each in slices]
+    if len({len(each) for each in slices}) > 1:
+        fewest, most = (choose(slices, key=len) for choose in (min, max))
         raise InputError(
-            f"The folder holds {len(images)} image files ({names}). Name the one to analyse, or each phase's file in order; "
-            "'cardiacmr batch' analyses a folder of studies."
+            f"The slices have different numbers of phases: {len(fewest)} in '{printable(fewest[0][0].name)}' and {len(most)} in "
+            f"'{printable(most[0][0].name)}'. Give the DICOM images, whose trigger times can bring them into step."
         )
-    return [file.path for file in sorted(phases, key=lambda file: (int(phases[file][2] or 0), file.name.lower()))]
+    depths = np.array([place[0][0] for place in places])
+    step, uneven = even_spacing(depths, names) if len(depths) > 1 else (model.geometry.slice_mm, [])
+    matrix[:3, 2:] = np.c_[step * normal, matrix[:3, 3] + (depths[0] - normal @ matrix[:3, 3]) * normal]
+    shape = (len(slices[0]), len(slices), *model.shape[2:])
+    limits.check_shape(*shape)
+
+    def read() -> np.ndarray:
+        voxels = {part: part.read() for part in parts}
+        return np.stack([[voxels[part][phase, index] for part, phase, index in each] for each in slices], axis=1)
+
+    whole = replace(model, shape=shape, geometry=Geometry(matrix), read=read, notices=(*model.notices, *repeated, *uneven))
+    return _timed(whole, np.median([[trigger_ms(part) for part, _, _ in each] for each in slices], axis=0).tolist())
 
 
-def patient_in(folder: Path) -> Patient:
-    """Height and weight from the Info.cfg of an ACDC patient folder."""
-    info = folder / "Info.cfg"
-    pairs = (
-        re.findall(r"^(Height|Weight): *(\d+\.?\d*)\s*$", info.read_text("ascii", "replace"), re.MULTILINE)
-        if info.is_file()
-        else []
-    )
-    values = {key: float(value) for key, value in pairs}
-    return Patient(height_cm=values.get("Height") or None, weight_kg=values.get("Weight") or None)
+def _timed(volume: Volume, triggers_ms: Sequence[float]) -> Volume:
+    if not (times := credible_times(triggers_ms)):
+        return volume
+    return replace(volume, times_ms=times, notices=volume.notices + (reading.PHASES_UNEVEN(),) * bool(holes_in(np.array(times))))

@@ -15,7 +15,7 @@ _APEX_WALL_MM = 6.0
 
 
 @dataclass(frozen=True, kw_only=True)
-class Heart:
+class HeartShape:
     """A left ventricle shaped like a bullet, with a crescent of right ventricle on its septum.
 
     Attributes:
@@ -74,7 +74,9 @@ class Plane:
 WallSignal = Callable[[float], float | np.ndarray]
 
 
-def draw(heart: Heart, plane: Plane, scanner: Scanner, contrast: Contrast, behind: np.ndarray, wall: WallSignal) -> np.ndarray:
+def draw(
+    heart: HeartShape, plane: Plane, scanner: Scanner, contrast: Contrast, behind: np.ndarray, wall: WallSignal
+) -> np.ndarray:
     """Every slice of the heart over the thorax. Two cuts through each slice give it partial volume."""
     images = behind.copy()
     for image, depth in zip(images, scanner.depths_mm.tolist(), strict=True):
@@ -89,7 +91,7 @@ def draw(heart: Heart, plane: Plane, scanner: Scanner, contrast: Contrast, behin
     return images
 
 
-def label(heart: Heart, plane: Plane, scanner: Scanner) -> tuple[np.ndarray, np.ndarray]:
+def label(heart: HeartShape, plane: Plane, scanner: Scanner) -> tuple[np.ndarray, np.ndarray]:
     """The labels and the papillary muscles in the middle of every slice."""
     labels = np.zeros((scanner.slices, *scanner.shape), np.uint8)
     papillary = np.zeros(labels.shape, bool)
@@ -103,7 +105,7 @@ def label(heart: Heart, plane: Plane, scanner: Scanner) -> tuple[np.ndarray, np.
     return labels, papillary
 
 
-def _right_ventricle(heart: Heart, plane: Plane, depth_mm: float) -> np.ndarray:
+def _right_ventricle(heart: HeartShape, plane: Plane, depth_mm: float) -> np.ndarray:
     """The signed distance to a sheared ellipse that passes through both insertions."""
     level, outer = heart.level(depth_mm), heart.radii(depth_mm)[1]
     if not 0 <= level < 0.86:
@@ -113,7 +115,7 @@ def _right_ventricle(heart: Heart, plane: Plane, depth_mm: float) -> np.ndarray:
     return ellipse(sheared, -outer / 2 - 0.45 * half_width, half_width, 0.97 * outer)
 
 
-def _papillary(heart: Heart, plane: Plane, depth_mm: float) -> np.ndarray:
+def _papillary(heart: HeartShape, plane: Plane, depth_mm: float) -> np.ndarray:
     size = (4.8 + 0.8 * heart.squeeze) * max(0.0, 1 - ((heart.level(depth_mm) - 0.52) / 0.3) ** 2) ** 0.5
     if size < 1.5:
         return np.full_like(plane.radius_mm, np.inf)
@@ -125,7 +127,7 @@ def _papillary(heart: Heart, plane: Plane, depth_mm: float) -> np.ndarray:
 
 
 def _draw_ventricles(
-    image: np.ndarray, heart: Heart, plane: Plane, depth_mm: float, contrast: Contrast, wall: float | np.ndarray
+    image: np.ndarray, heart: HeartShape, plane: Plane, depth_mm: float, contrast: Contrast, wall: float | np.ndarray
 ) -> None:
     inner, outer = heart.radii(depth_mm)
     if inner == 0:
@@ -152,7 +154,7 @@ def _draw_ventricles(
     paint(image, np.maximum(_papillary(heart, plane, depth_mm), plane.radius_mm - inner - 1), 1.15 * contrast.myocardium)
 
 
-def _draw_atria(image: np.ndarray, heart: Heart, plane: Plane, contrast: Contrast) -> None:
+def _draw_atria(image: np.ndarray, heart: HeartShape, plane: Plane, contrast: Contrast) -> None:
     """The thin-walled atria and the two outflow tracts, which fill as the ventricles empty."""
     swell = 1 + 0.12 * heart.squeeze
     paint(image, ellipse(plane.points, -17 - 4j, 55, 47, -20), 0.8 * contrast.fat)
@@ -169,12 +171,12 @@ def _draw_atria(image: np.ndarray, heart: Heart, plane: Plane, contrast: Contras
 
 def heart_of(
     scanner: Scanner, *, cavity_ml: float, myocardium_ml: float, length_mm: float, base_mm: float, rv_mm: float, squeeze: float
-) -> Heart:
+) -> HeartShape:
     """The heart whose discs sum to the given volumes on a stack of this spacing that covers all of it."""
     shape = {"base_mm": base_mm, "apex_mm": length_mm, "rv_mm": rv_mm, "squeeze": squeeze}
     whole = Scanner(slices=int(length_mm / scanner.slice_mm) + 10, slice_mm=scanner.slice_mm)
-    cavity, outer = Heart(cavity_mm=1, outer_mm=1, **shape).volumes_ml(whole)
-    return Heart(cavity_mm=(cavity_ml / cavity) ** 0.5, outer_mm=((cavity_ml + myocardium_ml) / outer) ** 0.5, **shape)
+    cavity, outer = HeartShape(cavity_mm=1, outer_mm=1, **shape).volumes_ml(whole)
+    return HeartShape(cavity_mm=(cavity_ml / cavity) ** 0.5, outer_mm=((cavity_ml + myocardium_ml) / outer) ** 0.5, **shape)
 
 
 def myocardium_ml_for(scanner: Scanner, cavity_ml: float, length_mm: float, wall_mm: float) -> float:

@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 
 from cardiacmr.measure.conventions import segment_sector
-from cardiacmr.phantom.heart import Heart, Plane, draw, heart_of, label, myocardium_ml_for
+from cardiacmr.phantom.heart import HeartShape, Plane, draw, heart_of, label, myocardium_ml_for
 from cardiacmr.phantom.scanner import Scanner
 from cardiacmr.phantom.thorax import Contrast, paint, thorax
 from cardiacmr.phantom.truth import PATIENT, Phantom
@@ -25,7 +25,7 @@ class _Lesion:
     levels: tuple[float, float]
     layers: tuple[float, float]
 
-    def distance_mm(self, heart: Heart, plane: Plane, depth_mm: float) -> np.ndarray:
+    def distance_mm(self, heart: HeartShape, plane: Plane, depth_mm: float) -> np.ndarray:
         inner, outer = heart.radii(depth_mm)
         if not (inner and self.levels[0] <= heart.level(depth_mm) < self.levels[1]):
             return np.full_like(plane.radius_mm, np.inf)
@@ -34,7 +34,7 @@ class _Lesion:
         end = inner + self.layers[1] * (outer - inner) if self.layers[1] < 1 else np.inf
         return np.maximum(aside, np.maximum(start - plane.radius_mm, plane.radius_mm - end))
 
-    def mask(self, heart: Heart, plane: Plane, scanner: Scanner) -> np.ndarray:
+    def mask(self, heart: HeartShape, plane: Plane, scanner: Scanner) -> np.ndarray:
         inside = np.zeros((scanner.slices, *scanner.shape), bool)
         for image, depth in zip(inside, scanner.depths_mm, strict=True):
             image[plane.window] = self.distance_mm(heart, plane, depth) < 0
@@ -110,7 +110,7 @@ def lge_phantom(
     return Phantom(study, labels[None], papillary[None], (cavity_ml,), outer_ml - cavity_ml, *heart.landmarks(scanner))
 
 
-def _resized(lesion: _Lesion, share: float, muscle: np.ndarray, heart: Heart, plane: Plane, scanner: Scanner) -> _Lesion:
+def _resized(lesion: _Lesion, share: float, muscle: np.ndarray, heart: HeartShape, plane: Plane, scanner: Scanner) -> _Lesion:
     """Bisects the whole size, then the width alone, since the length grows by whole slices."""
 
     def too_small(trial: _Lesion) -> bool:

@@ -1,91 +1,47 @@
-"""Choose the short-axis stack that a task needs."""
+"""Which stacks suit a task, by their headers or by the user's word."""
 
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 
 from cardiacmr.errors import InputError
-from cardiacmr.io.dicom.kinds import LONG_AXIS, SHORT_AXIS, Kind, name_of
-from cardiacmr.io.dicom.stacks import FEWEST_SLICES, Stack
-from cardiacmr.io.files import printable
+from cardiacmr.examination import FEWEST_SLICES, KIND_FOR, listed
+from cardiacmr.io import views
+from cardiacmr.io.dicom.headers import Frame
+from cardiacmr.io.dicom.joining import named_alike, same_visit
+from cardiacmr.io.dicom.kinds import name_of
+from cardiacmr.io.dicom.stacks import FrameStack, parallel
+from cardiacmr.io.dicom.study import layout_of
+from cardiacmr.results.warnings import reading
 from cardiacmr.study import Notice, Task
 
-_USUAL_AXIS = np.array([0.66, -0.63, -0.41])  # from base to apex: left, forwards and down
-_NEAR_AXIS, _ACROSS_AXIS = 0.75, 0.3  # cosines
-_SHORTEST_VENTRICLE_MM = 50
-_WANTED: dict[Task, Kind] = {"cine": "cine", "scar": "lge"}
-_NOUNS = {"cine": "cine", "lge": "late enhancement", "unknown": "single phase", "other": "neither cine nor late enhancement"}
+_MOST_STRAYS = 2
+_JUST_PAST = 2.5  # slices beyond a stack's end
+_CHEST = {"", "CHEST", "THORAX", "AORTA", "WHOLEBODY"}
 
 
-@dataclass(frozen=True)
-class Series:
-    """A stack of parallel slices in an examination. Pass `key` as `series=` to read it.
-
-    Attributes:
-        tasks: those for which the headers make it a best choice. Where two stacks share a task, the user must choose.
-    """
-
-    key: str
-    description: str
-    kind: Kind
-    slices: int
-    phases: int
-    tasks: tuple[Task, ...]
-
-    def __str__(self) -> str:
-        name = f" '{self.description}'" if self.description else ""
-        return f"series {self.key}{name} ({_NOUNS[self.kind]}; slices: {self.slices}, images per slice: {self.phases})"
-
-
-def describe(stacks: Sequence[Stack]) -> dict[Stack, Series]:
-    best = {task: _best(stacks, task) for task in _WANTED}
+def keys_of(stacks: Sequence[FrameStack]) -> dict[FrameStack, str]:
+    """Each stack's series number, with a suffix where several have the same."""
     totals, seen = Counter(stack.number for stack in stacks), Counter[int]()
-    described = {}
+    keys = {}
     for stack in stacks:
-        number = stack.number
-        seen[number] += 1
-        described[stack] = Series(
-            key=f"{number}.{seen[number]}" if totals[number] > 1 else str(number),
-            description=printable(stack.first.text("SeriesDescription", "ProtocolName")),
-            kind=stack.kind,
-            slices=len(stack.slices),
-            phases=int(np.median([len(place) for place in stack.slices])),
-            tasks=tuple(task for task in best if stack in best[task]),
-        )
-    return described
+        seen[stack.number] += 1
+        keys[stack] = f"{stack.number}.{seen[stack.number]}" if totals[stack.number] > 1 else str(stack.number)
+    return keys
 
 
-def choose(stacks: Sequence[Stack], task: Task, series: str | None) -> tuple[Stack, list[Notice]]:
-    """The stack that `series` names, or else the one that the headers single out, with what the reader should know."""
-    described = describe(stacks)
-    found = _best(stacks, task) if series is None else _named(described, series)
-    if len(found) > 1:
-        raise InputError(f"Several series could be the short-axis stack. Choose one with --series:{_listing(described, found)}")
-    if not found or not _suits(found[0], task, forced=True):
-        raise InputError(f"{_lack(found or stacks, task)} The input holds:{_listing(described, stacks)}")
-    stack, notices = found[0], []
-    if len(stacks) > 1:
-        text = f"Series {described[stack].key} was taken as the short-axis stack; the input's other images were left out."
-        notices.append(Notice("series_chosen", text))
-    if task == "scar" and any(other.kind == "lge" and _twins(stack, other) and other.psir < stack.psir for other in stacks):
-        notices.append(Notice("psir_chosen", "The phase-sensitive (PSIR) images were taken, and the magnitude ones left out."))
-    if task == "scar" and stack.kind != "lge":
-        notices.append(Notice("contrast_unknown", "The headers do not say that these are late-enhancement images. Check that."))
-    if _alignment(stack) < _ACROSS_AXIS and not SHORT_AXIS.search(name_of(stack.first)):
-        notices.append(Notice("unusual_plane", "The slices lie far from the usual short axis. Check that this is that view."))
-    return stack, notices
-
-
-def _best(stacks: Sequence[Stack], task: Task) -> list[Stack]:
-    found = [stack for stack in stacks if _suits(stack, task, forced=False)]
-    preferences: list[Callable[[Stack], object]] = [
-        lambda stack: stack.kind == _WANTED[task],
-        lambda stack: SHORT_AXIS.search(name_of(stack.first)) or _alignment(stack) > _NEAR_AXIS,
+def best(stacks: Sequence[FrameStack], task: Task) -> list[FrameStack]:
+    """The stacks that the headers single out."""
+    found = [stack for stack in stacks if stack.short_axis and stack.kind in {KIND_FOR[task], "unknown"}]
+    preferences: list[Callable[[FrameStack], object]] = [
+        lambda stack: stack.kind == KIND_FOR[task],
+        lambda stack: views.SHORT_AXIS.search(name_of(stack.first)) or views.near_short_axis(stack.first.normal),
         lambda stack: stack.span_mm > 0.6 * max(other.span_mm for other in found),
         lambda stack: len(stack.slices) > FEWEST_SLICES,
+        lambda stack: not views.OTHER.search(name_of(stack.first)),
         lambda stack: not any(_twins(stack, other) and other.psir > stack.psir for other in found),
         lambda stack: task == "cine" and not stack.first.text("ImageType").startswith("DERIVED"),  # the scanner's own analysis
     ]
@@ -94,34 +50,43 @@ def _best(stacks: Sequence[Stack], task: Task) -> list[Stack]:
     return found
 
 
-def _suits(stack: Stack, task: Task, *, forced: bool) -> bool:
-    if len(stack.slices) < FEWEST_SLICES:
-        return False
-    if forced:
-        return stack.kind in {_WANTED[task], "unknown", "other"}
-    name = name_of(stack.first)
-    long_axis = LONG_AXIS.search(name) or (_alignment(stack) < _ACROSS_AXIS and stack.span_mm < _SHORTEST_VENTRICLE_MM)
-    return stack.kind in {_WANTED[task], "unknown"} and bool(SHORT_AXIS.search(name) or not long_axis)
-
-
-def _alignment(stack: Stack) -> float:
-    return abs(float(stack.first.normal @ _USUAL_AXIS))
-
-
-def _twins(stack: Stack, other: Stack) -> bool:
-    return stack.is_parallel(other.first) and len(stack.slices) == len(other.slices)
-
-
-def _named(described: dict[Stack, Series], wanted: str) -> list[Stack]:
-    found = [stack for stack, series in described.items() if series.key == wanted.strip()] or [
-        stack
-        for stack, series in described.items()
-        if wanted.strip().lower() in {series.description.lower(), *map(str, stack.numbers)}
-        or any(frame.text("SeriesInstanceUID") == wanted for frame in stack.frames)
+def suitable(named: Sequence[FrameStack], task: Task) -> list[FrameStack]:
+    """Of the stacks that the user named, those that the task can take, whatever was guessed of their view or contrast."""
+    found = [
+        stack for stack in named if len(stack.slices) >= FEWEST_SLICES and stack.kind in {KIND_FOR[task], "unknown", "other"}
     ]
-    if not found:
-        raise InputError(f"There is no series '{printable(wanted)}'. Choose one of these:{_listing(described, list(described))}")
-    return found
+    return [stack for stack in found if stack.kind != "other"] or found
+
+
+def named_by(keys: dict[FrameStack, str], wanted: str) -> list[FrameStack]:
+    return [stack for stack, key in keys.items() if key == wanted.strip()] or [
+        stack for stack in keys if any(_is_named(frame, wanted) for frame in stack.frames)
+    ]
+
+
+def _is_named(frame: Frame, wanted: str) -> bool:
+    return wanted.strip().lower() in {
+        name_of(frame),
+        str(int(frame.number("SeriesNumber") or 0)),
+        frame.text("SeriesInstanceUID"),
+    }
+
+
+def unblocked(stack: FrameStack, wanted: str) -> list[FrameStack]:
+    """The named series and, apart, the few slices of others that were joined to it, if with them it cannot be read."""
+    singles_out = len({_is_named(frame, wanted) for frame in stack.frames}) > 1
+    largest = wanted if singles_out else str(stack.number)
+    own = tuple(frame for frame in stack.frames if _is_named(frame, largest))
+    if not 0 < len(own) < len(stack.frames):
+        return [stack]
+    alone = replace(stack, frames=own)
+    if len(alone.slices) < max(FEWEST_SLICES, len(stack.slices) - _MOST_STRAYS):
+        return [stack]
+    try:
+        layout_of(stack.slices, stack.first.normal, moving=stack.kind == "cine")
+    except InputError:
+        return [alone, replace(stack, frames=tuple(frame for frame in stack.frames if not _is_named(frame, largest)))]
+    return [stack]
 
 
 def series_numbers(wanted: str | None) -> set[int] | None:
@@ -129,18 +94,58 @@ def series_numbers(wanted: str | None) -> set[int] | None:
     return set(map(int, wanted.split(","))) if wanted and re.fullmatch(r" *\d{1,12}( *, *\d{1,12})+ *", wanted) else None
 
 
-def _lack(stacks: Sequence[Stack], task: Task) -> str:
-    if task == "scar" and any(_suits(stack, "cine", forced=False) for stack in stacks):
-        return (
-            "This is a cine study, with no late-enhancement stack. Analyse it with 'cine', or give the late-enhancement images."
-        )
-    if task == "cine" and any(_suits(stack, "scar", forced=False) for stack in stacks):
-        return "This is a late-enhancement (LGE) study, with no cine stack. Analyse it with 'scar', or give the cine images."
-    return (
-        f"No short-axis {_NOUNS[_WANTED[task]]} stack of at least {FEWEST_SLICES} parallel slices was found; long-axis views "
-        "cannot be analysed. Give the whole stack or, if it is listed here, name it with --series."
+def notices_of(stack: FrameStack, keys: dict[FrameStack, str], task: Task) -> list[Notice]:
+    """What the reader should know of this choice among all the stacks."""
+    notices = []
+    if len(keys) > 1:
+        notices.append(reading.SERIES_CHOSEN(series=listed(stack.numbers) if len(stack.numbers) > 1 else keys[stack]))
+    if task == "scar" and any(other.kind == "lge" and _twins(stack, other) and other.psir < stack.psir for other in keys):
+        notices.append(reading.PSIR_CHOSEN())
+    if task == "scar" and stack.kind != "lge":
+        notices.append(reading.CONTRAST_UNKNOWN())
+    if views.far_from_short_axis(stack.first.normal) and not views.SHORT_AXIS.search(name_of(stack.first)):
+        notices.append(reading.UNUSUAL_PLANE())
+    for other, key in keys.items():
+        if (end := _end_passed(stack, other)) is not None:
+            notices.append(reading.SLICE_LEFT_OUT(slice=end, series=key))
+    return notices
+
+
+def _end_passed(stack: FrameStack, other: FrameStack) -> int | None:
+    """The stack's end slice past which lies a stray slice that may be its own."""
+    a, b = stack.first, other.first
+    stray = len(other.slices) < FEWEST_SLICES <= len(stack.slices) and (other.kind, other.psir) == (stack.kind, stack.psir)
+    if not (stray and named_alike(a, b) and parallel(a, b) and same_visit(a, b)):
+        return None
+    last = len(stack.slices) - 1
+    places = (stack.depths_of(other.frames) - stack.depths[0]) * last / stack.span_mm
+    beyond = np.abs(places - places.clip(0, last))
+    near = places[(beyond > 0.5) & (beyond < _JUST_PAST)]
+    return int(near[0].clip(0, last)) if len(near) else None
+
+
+def is_cardiac(stack: FrameStack) -> bool:
+    """An inversion pulse, trigger times or 'PSIR' alone are no evidence: brain scans have each of them."""
+    first, name = stack.first, name_of(stack.first)
+    part = first.text("BodyPartExamined").upper()
+    if views.HEART.search(f"{part} {name} {first.text('ImageType')}".lower()):
+        return True
+    short_axis = views.near_short_axis(first.normal) or views.SHORT_AXIS.search(name)
+    if stack.kind == "cine" and first.trigger_ms is not None and short_axis:
+        return True
+    gated = first.trigger_ms or first.beat_ms
+    signs = gated, short_axis, views.LGE.search(name) or views.CINE.search(name)
+    return bool(part in _CHEST and sum(map(bool, signs)) >= 2) or bool(
+        short_axis and views.HEART.search(first.text("StudyDescription").lower())
     )
 
 
-def _listing(described: dict[Stack, Series], stacks: Sequence[Stack]) -> str:
-    return "".join(f"\n  {described[stack]}" for stack in stacks)
+def _twins(stack: FrameStack, other: FrameStack) -> bool:
+    return parallel(stack.first, other.first) and len(stack.slices) == len(other.slices)
+
+
+def describe(frames: Sequence[Frame]) -> dict:
+    from cardiacmr.io.dicom.examination import examination_of
+    from cardiacmr.io.dicom.joining import find_stacks
+
+    return dict(zip(find_stacks(frames), examination_of(frames, None).series, strict=True)) if frames else {}

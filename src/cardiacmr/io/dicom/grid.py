@@ -4,20 +4,19 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cardiacmr.errors import InputError
 from cardiacmr.io.dicom.headers import Frame
-from cardiacmr.io.files import printable
+from cardiacmr.io.sampling import even_spacing
+from cardiacmr.results.warnings.reading import SLICE_ALIGNED
 from cardiacmr.study import Geometry, Notice
-
-# Departures from even spacing, as shares of the distance between slices.
-_MISSING, _UNEVEN, _NOTABLE = 0.5, 0.25, 0.05
 
 
 def grid_of(slices: Sequence[Frame], normal: np.ndarray) -> tuple[Geometry, tuple[int, int], list[Notice]]:
     """Geometry and image shape from one image per slice, given in order along `normal`."""
     middle = slices[len(slices) // 2]
+    if len(slices) == 1:
+        return Geometry(middle.plane * [1, 1, abs(middle.number("SliceThickness") or 1), 1]), middle.shape, []
     positions = np.array([frame.plane[:3, 3] for frame in slices])
-    step, notices = _spacing(slices, positions @ normal)
+    step, notices = even_spacing(positions @ normal, [frame.file.name for frame in slices])
     alike = [
         frame.shape == middle.shape and np.allclose(frame.plane[:3, :2], middle.plane[:3, :2], atol=0.002) for frame in slices
     ]
@@ -29,25 +28,8 @@ def grid_of(slices: Sequence[Frame], normal: np.ndarray) -> tuple[Geometry, tupl
     matrix[:3, 2] *= np.copysign(step, local[-1, 2] - local[0, 2])
     for index, same in enumerate(alike):
         if not same or np.abs(local[index, :2] - usual).max() > 0.5:
-            text = "This slice's field of view differs from the stack's. It was moved onto the stack's grid by its position."
-            notices.append(Notice("slice_aligned", text, index))
+            notices.append(SLICE_ALIGNED(slice=index))
     return Geometry(matrix), middle.shape, notices
-
-
-def _spacing(slices: Sequence[Frame], depths: np.ndarray) -> tuple[float, list[Notice]]:
-    gaps = np.diff(depths)
-    usual = np.sort(gaps)[(len(gaps) - 1) // 2]
-    departures = gaps / usual - 1
-    worst = int(np.abs(departures).argmax())
-    if abs(departures[worst]) > _UNEVEN:
-        cause = "A slice is missing" if departures[worst] > _MISSING else "The slices are unevenly spaced"
-        before, after = (printable(frame.file.name) for frame in slices[worst : worst + 2])
-        raise InputError(
-            f"{cause}: slices {worst} and {worst + 1} (counting from 0; files '{before}' and '{after}') lie {gaps[worst]:.1f} mm "
-            f"apart, and the others {usual:.1f} mm. Export the whole stack again, or list its series with --series."
-        )
-    text = f"The slices lie {gaps.min():.1f} to {gaps.max():.1f} mm apart. Volumes use the mean, {gaps.mean():.1f} mm."
-    return float(gaps.mean()), [Notice("slices_uneven", text)] if abs(departures[worst]) > _NOTABLE else []
 
 
 def _mapping(source: np.ndarray, target: np.ndarray) -> np.ndarray:

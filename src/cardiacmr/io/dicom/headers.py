@@ -83,6 +83,11 @@ class Frame:
         series, acquisition, instance = (self.number(f"{level}Number") or 0 for level in ("Series", "Acquisition", "Instance"))
         return self.acquired_s, series, acquisition, seconds_of(self.text("ContentTime")), instance, self.index
 
+    @property
+    def order(self) -> tuple[float, ...]:
+        """Sorts the images of one acquisition. ContentTime is left out: GE's is that of reconstruction, which has no order."""
+        return (*self.recency[:3], *self.recency[4:])
+
 
 def seconds_of(time: str) -> float:
     """Seconds since midnight of a DICOM time; 0 for a missing one."""
@@ -114,15 +119,16 @@ def read_frames(files: Sequence[File], opener: Opener) -> list[Frame]:
             limits.check_count(len(frames))
     placed = [frame for frame in frames if _is_placed(frame.tags)]
     if len(placed) < len(frames):
-        series = {frame.text("SeriesInstanceUID") for frame in placed}
+        series = set(map(_origin, placed))
         for frame in frames:
-            if (
-                frame.text("SOPClassUID") in _MR_CLASSES
-                and frame.text("SeriesInstanceUID") in series
-                and not _is_placed(frame.tags)
-            ):
+            if frame.text("SOPClassUID") in _MR_CLASSES and _origin(frame) in series and not _is_placed(frame.tags):
                 raise damaged(frame.file.name, "lacks the position, orientation or size that the rest of its series has")
     return placed
+
+
+def _origin(frame: Frame) -> tuple[object, ...]:
+    """What tells a series' own images from the screen shots and plans that a scanner files with them."""
+    return frame.text("SeriesInstanceUID"), frame.text("ImageType").startswith("DERIVED"), frame.number("SamplesPerPixel") == 3
 
 
 def _frames_in(file: File, stream: BinaryIO) -> list[Frame]:
@@ -141,7 +147,8 @@ def _frames_in(file: File, stream: BinaryIO) -> list[Frame]:
     kind = shared.get("SOPClassUID") or dataset.file_meta.get("MediaStorageSOPClassUID")
     deflated = syntax == uid.DeflatedExplicitVRLittleEndian
     if not ("PixelData" in _whole(stream) if deflated else len(stream.read(8)) == 8):
-        if kind in _MR_CLASSES or not kind or ("Modality" not in shared and kind != uid.MediaStorageDirectoryStorage):
+        stated = {kind or "", dataset.file_meta.get("MediaStorageSOPClassUID") or kind or ""}
+        if any(mr.startswith(each) for mr in _MR_CLASSES for each in stated):  # the cut may fall inside the UID
             raise EOFError
         return []
     if kind not in _MR_CLASSES and shared.get("Modality", "MR") not in {"MR", "OT"}:

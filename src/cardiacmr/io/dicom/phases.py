@@ -10,11 +10,14 @@ import numpy as np
 from cardiacmr.errors import InputError
 from cardiacmr.io.dicom.headers import Frame
 from cardiacmr.io.files import printable
+from cardiacmr.io.sampling import holes_in
+from cardiacmr.results.warnings import reading
 from cardiacmr.study import Notice
 
-_BREATH_S = 3  # a longer pause in the acquisition times starts a new acquisition
+BREATH_S = 3  # a longer pause in the acquisition times starts a new acquisition
 # How far in time, as a share of the heartbeat, a stand-in image may lie. The ventricle moves little in late diastole.
 _FARTHEST, _FARTHEST_ON_AVERAGE, _LATE, _FARTHEST_LATE = 0.11, 0.025, 0.7, 0.2
+_ROUNDING, _NOTABLE, _SEVERAL_BEATS = 0.005, 0.05, 1.5  # of the stated heartbeat
 
 
 @dataclass(frozen=True)
@@ -32,11 +35,11 @@ def arrange(places: Sequence[Sequence[Frame]], *, moving: bool) -> Phases:
     runs, notices = [], []
     originals = [_without_copies(place) for place in places]
     if sum(map(len, originals)) < sum(map(len, places)):
-        notices.append(Notice("duplicate_images", "Some images were in the input twice. Each was used once."))
+        notices.append(reading.DUPLICATE_IMAGES())
     for index, place in enumerate(originals):
         runs.append(_latest_run(place) if moving else [max(place, key=lambda frame: frame.recency)])
         if len(runs[-1]) < len(place):
-            notices.append(Notice("slice_repeated", "This slice was acquired more than once. The later one was kept.", index))
+            notices.append(reading.SLICE_REPEATED(slice=index))
     most = max(map(len, runs))
     if most == 1:
         return Phases(runs, None, None, notices)
@@ -45,27 +48,38 @@ def arrange(places: Sequence[Sequence[Frame]], *, moving: bool) -> Phases:
         for index, run in enumerate(runs):
             if len(run) != most:
                 raise _missing(index, run, most)
-        notices.append(Notice("no_timing", "The images have no trigger times, so phases follow the order of acquisition."))
+        ordered = all(_is_timed(run) or len(set(map(_position, run))) == len(run) for run in runs)
+        notices.append(reading.NO_TRIGGER_TIMES() if ordered else reading.PHASE_ORDER_UNKNOWN())
         return Phases(runs, None, None, notices)
     times = np.median([_times(run) for run in whole], axis=0)
     beats = [run[0].beat_ms for run in whole]
     beat = float(np.median([beat for beat in beats if beat])) if any(beats) else None
     notices += _match(runs, whole, times, beat)
-    if _holes(whole[0]):
-        text = "The phases are unevenly spaced: images may be missing in every slice, and end systole or diastole with them."
-        notices.append(Notice("phases_uneven", text))
-    return Phases(runs, tuple(times.tolist()), beat, notices)
+    if holes_in(_times(whole[0])):
+        notices.append(reading.PHASES_UNEVEN())
+    cycle, doubts = _cycle(whole[0], times, beat) if beat else (None, [])
+    return Phases(runs, tuple(times.tolist()), cycle, notices + doubts)
 
 
-def _holes(run: Sequence[Frame]) -> tuple[int, ...]:
-    """The phases after which an image seems to be missing."""
-    steps = np.diff(_times(run))
-    return tuple(np.flatnonzero(steps > 1.6 * np.median(steps)).tolist()) if len(run) > 4 else ()
+def _cycle(run: Sequence[Frame], times: np.ndarray, stated: float) -> tuple[float, list[Notice]]:
+    """The heartbeat's length. The stated one may be what was typed in before the scan; trigger times are measured.
+
+    Times that end early may be prospective gating, so they overrule it only where the headers say that they are a whole beat.
+    """
+    first, span = run[0], times[-1] - times[0]
+    measured = float(span + np.median(np.diff(times)))
+    gating = f"{first.text('ImageType')} {first.text('CardiacSynchronizationTechnique')}"
+    whole_beat = "RETRO" in gating and first.number("CardiacNumberOfImages") == len(run)
+    if span > _SEVERAL_BEATS * stated and not whole_beat:
+        return stated, [reading.SEVERAL_BEATS(beats=measured / stated)]
+    if span > (1 + _ROUNDING) * stated or (whole_beat and measured < (1 - _NOTABLE) * stated):
+        return measured, [reading.HEART_RATE_CORRECTED(stated=stated, measured=measured)]
+    return stated, []
 
 
 def _models(runs: Sequence[list[Frame]]) -> list[list[Frame]]:
     """The slices whose phases become the stack's: those with the commonest number, of those without holes if there are any."""
-    patterns = [(len(run), _holes(run)) for run in runs]
+    patterns = [(len(run), holes_in(_times(run))) for run in runs]
     counts = Counter(patterns)
     best = max(counts, key=lambda pattern: (not pattern[1], counts[pattern], pattern))
     return [run for run, pattern in zip(runs, patterns, strict=True) if pattern == best]
@@ -84,12 +98,17 @@ def _times(run: Sequence[Frame]) -> np.ndarray:
     return np.array([frame.trigger_ms or 0 for frame in run])
 
 
+def _position(frame: Frame) -> tuple[float, ...]:
+    """Sorts phases that have no trigger times."""
+    return (frame.number("TemporalPositionIndex", "TemporalPositionIdentifier") or 0, *frame.order)
+
+
 def _latest_run(place: Sequence[Frame]) -> list[Frame]:
     """The slice's last acquisition that was not broken off, in time order."""
     runs = _acquisitions(place)
     run = max((run for run in runs if len(run) > 0.6 * max(map(len, runs))), key=lambda run: max(f.recency for f in run))
     if not _is_timed(run):
-        return sorted(run, key=lambda f: (f.number("TemporalPositionIndex", "TemporalPositionIdentifier") or 0, f.recency))
+        return sorted(run, key=lambda frame: (_position(frame), frame.recency))
     latest = {frame.trigger_ms or 0: frame for frame in sorted(run, key=lambda frame: frame.recency)}
     return [latest[time] for time in sorted(latest)]
 
@@ -101,7 +120,7 @@ def _acquisitions(place: Sequence[Frame]) -> list[list[Frame]]:
     """
     runs = [list(place)]
     starts = np.unique([frame.acquired_s for frame in place])
-    starts = starts[np.diff(starts, prepend=-np.inf) > _BREATH_S]
+    starts = starts[np.diff(starts, prepend=-np.inf) > BREATH_S]
     for key in (
         lambda frame: frame.text("SeriesInstanceUID"),
         lambda frame: frame.number("AcquisitionNumber"),
@@ -113,12 +132,13 @@ def _acquisitions(place: Sequence[Frame]) -> list[list[Frame]]:
             for frame in run:
                 groups[key(frame)].append(frame)
             parts = list(groups.values())
-            split += parts if len(parts) ** 2 <= len(run) and any(_overlap(*pair) for pair in combinations(parts, 2)) else [run]
+            split += parts if len(parts) ** 2 <= len(run) and any(overlap(*pair) for pair in combinations(parts, 2)) else [run]
         runs = split
     return runs
 
 
-def _overlap(a: Sequence[Frame], b: Sequence[Frame]) -> bool:
+def overlap(a: Sequence[Frame], b: Sequence[Frame]) -> bool:
+    """Whether two sets of a slice's images cover some of the same part of the heartbeat."""
     return bool(_times(a).min() <= _times(b).max() and _times(b).min() <= _times(a).max())
 
 
@@ -141,14 +161,14 @@ def _match(runs: list[list[Frame]], models: list[list[Frame]], times: np.ndarray
         total += distance * early
         if (distance > np.where(early, _FARTHEST, _FARTHEST_LATE)).any() or total.max() > _FARTHEST_ON_AVERAGE * len(runs):
             raise _missing(index, run, len(times))
-        text = f"This slice's {len(run)} images do not match the stack's {len(times)} phases. Those nearest in time were used."
-        notices.append(Notice("phases_matched", text, index))
+        lost = holes_in(_times(run)) or len(run) < (run[0].number("CardiacNumberOfImages") or 0)
+        notices.append((reading.PHASES_FILLED if lost else reading.PHASES_MATCHED)(slice=index, own=len(run), usual=len(times)))
         runs[index] = [run[nearest] for nearest in apart.argmin(axis=1)]
     return notices
 
 
 def _missing(index: int, run: Sequence[Frame], count: int) -> InputError:
     return InputError(
-        f"Images are missing: slice {index} (counting from 0; '{printable(run[0].file.name)}' is in it) has {len(run)} phases "
+        f"Images are missing: slice {index + 1} ('{printable(run[0].file.name)}' is in it) has {len(run)} phases "
         f"where the others have {count}. Export the whole series again."
     )

@@ -4,6 +4,7 @@ import tempfile
 import warnings
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -11,7 +12,7 @@ import numpy as np
 from pydicom import dcmread, uid
 from pydicom.dataset import Dataset, FileMetaDataset
 from pydicom.encaps import encapsulate, get_frame
-from pydicom.pixels import iter_pixels
+from pydicom.pixels import get_decoder, iter_pixels
 
 from cardiacmr.errors import InputError
 from cardiacmr.io.dicom.headers import PARSE_ERRORS, Frame
@@ -19,6 +20,7 @@ from cardiacmr.io.files import File, Opener, damaged, printable
 
 _PLAIN_HEADER_BYTES = {uid.ImplicitVRLittleEndian: 8, uid.ExplicitVRLittleEndian: 12}
 _GDCM_SYNTAXES = {uid.JPEGLossless, uid.JPEGLosslessSV1, uid.JPEGExtended12Bit}
+_HIGH_THROUGHPUT = {uid.HTJ2K, uid.HTJ2KLossless, uid.HTJ2KLosslessRPCL}
 
 
 def decode(frames: Sequence[Frame], opener: Opener) -> Iterator[tuple[Frame, np.ndarray]]:
@@ -28,37 +30,48 @@ def decode(frames: Sequence[Frame], opener: Opener) -> Iterator[tuple[Frame, np.
         by_file[frame.file].append(frame)
     for file, group in by_file.items():
         group.sort(key=lambda frame: frame.index)
-        if not group[0].syntax.is_transfer_syntax or group[0].syntax in uid.MPEGTransferSyntaxes:
-            raise InputError(f"The file '{printable(file.name)}' has an unknown compression. Export the study uncompressed.")
+        syntax = _decodable(group[0])
         with opener.open(file) as stream, warnings.catch_warnings(action="ignore"):
             try:
-                for frame, stored in zip(group, _stored(group, stream), strict=True):
+                for frame, stored in zip(group, _stored(group, stream, syntax), strict=True):
                     yield frame, _rescaled(stored.reshape(frame.shape), frame)
             except PARSE_ERRORS as error:
                 raise damaged(file.name) from error
 
 
-def _stored(frames: Sequence[Frame], stream: BinaryIO) -> Iterator[np.ndarray]:
+def _stored(frames: Sequence[Frame], stream: BinaryIO, syntax: uid.UID) -> Iterator[np.ndarray]:
     first = frames[0]
     if first.syntax in _PLAIN_HEADER_BYTES and first.number("BitsAllocated") == 16:
-        return _plain(frames, stream)
+        stream.seek(first.offset)
+        header = stream.read(_PLAIN_HEADER_BYTES[first.syntax])
+        size = 2 * first.shape[0] * first.shape[1] * (first.number("NumberOfFrames") or 1)
+        if header[:4] == b"\xe0\x7f\x10\0" and int.from_bytes(header[-4:], "little") == size:
+            return _plain(frames, stream, first.offset + len(header))
+        stream.seek(0)
     dataset = dcmread(stream, force=True)
-    dataset.file_meta.TransferSyntaxUID = first.syntax
-    if first.syntax in _GDCM_SYNTAXES:
+    dataset.file_meta.TransferSyntaxUID = syntax
+    if syntax in _GDCM_SYNTAXES or not get_decoder(syntax).is_available:
         return (_through_gdcm(dataset, frame.index) for frame in frames)
     return iter_pixels(dataset, indices=[frame.index for frame in frames], raw=True)
 
 
-def _plain(frames: Sequence[Frame], stream: BinaryIO) -> Iterator[np.ndarray]:
+def _decodable(frame: Frame) -> uid.UID:
+    """The transfer syntax to decode by. Pillow reads high-throughput JPEG 2000 too, but pydicom does not ask it to."""
+    syntax = uid.JPEG2000 if frame.syntax in _HIGH_THROUGHPUT else frame.syntax
+    with suppress(NotImplementedError):
+        if get_decoder(syntax).is_available or syntax not in uid.JPEG2000TransferSyntaxes:  # GDCM reads the other JPEGs
+            return syntax
+    raise InputError(
+        f"The file '{printable(frame.file.name)}' has a compression that cannot be read. Export the study uncompressed."
+    )
+
+
+def _plain(frames: Sequence[Frame], stream: BinaryIO, start: int) -> Iterator[np.ndarray]:
     """Uncompressed 16-bit pixels, the usual case, without parsing the header a second time."""
     first = frames[0]
     size, unused = 2 * first.shape[0] * first.shape[1], 16 - int(first.number("BitsStored") or 16)
-    stream.seek(first.offset)
-    header = stream.read(_PLAIN_HEADER_BYTES[first.syntax])
-    if header[:4] != b"\xe0\x7f\x10\0" or int.from_bytes(header[-4:], "little") != size * (first.number("NumberOfFrames") or 1):
-        raise EOFError
     for frame in frames:
-        stream.seek(first.offset + len(header) + frame.index * size)
+        stream.seek(start + frame.index * size)
         stored = np.frombuffer(stream.read(size), "<i2" if first.number("PixelRepresentation") else "<u2")
         yield stored << unused >> unused if unused else stored
     if first.file.member:

@@ -1,4 +1,4 @@
-"""DICOM files to a `Study`."""
+"""A stack's images to a `Study`: laid out from the headers, then decoded."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -6,53 +6,55 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cardiacmr.errors import InputError
 from cardiacmr.io import limits
-from cardiacmr.io.dicom.choice import choose, series_numbers
 from cardiacmr.io.dicom.grid import grid_of, lies_on, resample
 from cardiacmr.io.dicom.headers import Frame
-from cardiacmr.io.dicom.phases import arrange
+from cardiacmr.io.dicom.patient import patient_of
+from cardiacmr.io.dicom.phases import Phases, arrange
 from cardiacmr.io.dicom.pixels import decode
-from cardiacmr.io.dicom.stacks import Stack, find_stacks
 from cardiacmr.io.files import Opener
-from cardiacmr.study import Geometry, Patient, Study, Task
+from cardiacmr.study import Geometry, Notice, Study
 
 
 @dataclass(frozen=True)
 class Source:
-    """`Study.source` of a DICOM study: its images by slice and then phase."""
+    """`Study.source` of a DICOM study: its images by slice and then phase, and the number of every series in the input."""
 
     slices: list[list[Frame]]
+    series_numbers: frozenset[int] = frozenset()
 
 
-def stacks_of(frames: Sequence[Frame]) -> list[Stack]:
-    """The stacks in one patient's images."""
-    patients = {(frame.text("PatientID"), frame.text("PatientName").rstrip("^ ").upper()) for frame in frames}
-    if len(patients) > 1:
-        raise InputError(
-            f"The input holds images of {len(patients)} patients. Put each patient in a folder of their own; "
-            "'cardiacmr batch' analyses a folder of such folders."
-        )
-    return find_stacks(frames)
+@dataclass(frozen=True)
+class Layout:
+    """Where each image goes in the study."""
+
+    phases: Phases
+    geometry: Geometry
+    shape: tuple[int, int]
+    notices: list[Notice]
 
 
-def study_of(frames: Sequence[Frame], opener: Opener, task: Task, series: str | None) -> Study:
-    stacks = stacks_of(frames)
-    if (numbers := series_numbers(series)) and numbers <= {number for stack in stacks for number in stack.numbers}:
-        stacks, series = find_stacks([frame for frame in frames if frame.number("SeriesNumber") in numbers]), None
-    stack, notices = choose(stacks, task, series)
-    phases = arrange(stack.slices, moving=task == "cine" and stack.kind != "unknown")
-    geometry, shape, aligned = grid_of([run[0] for run in phases.slices], stack.first.normal)
+def layout_of(places: Sequence[Sequence[Frame]], normal: np.ndarray, *, moving: bool) -> Layout:
+    """`places` are the images of each slice, in order along `normal`."""
+    phases = arrange(places, moving=moving)
+    geometry, shape, aligned = grid_of([run[0] for run in phases.slices], normal)
     for each in {frame.shape for run in phases.slices for frame in run}:
         limits.check_shape(len(phases.slices[0]), len(phases.slices), *each)
+    return Layout(phases, geometry, shape, phases.notices + aligned)
+
+
+def study_of(layout: Layout, series_numbers: frozenset[int], notices: Sequence[Notice]) -> Study:
+    slices = layout.phases.slices
+    with Opener() as opener:
+        pixels = _pixels(slices, layout.geometry, layout.shape, opener)
     return Study(
-        pixels=_pixels(phases.slices, geometry, shape, opener),
-        geometry=geometry,
-        times_ms=phases.times_ms,
-        cycle_ms=phases.cycle_ms,
-        patient=_patient(stack.first),
-        warnings=(*notices, *phases.notices, *aligned),
-        source=Source(phases.slices),
+        pixels=pixels,
+        geometry=layout.geometry,
+        times_ms=layout.phases.times_ms,
+        cycle_ms=layout.phases.cycle_ms,
+        patient=patient_of(min((run[0] for run in slices), key=lambda frame: frame.recency)),
+        warnings=(*notices, *layout.notices),
+        source=Source(slices, series_numbers),
     )
 
 
@@ -80,14 +82,5 @@ def _pixels(slices: Sequence[Sequence[Frame]], geometry: Geometry, shape: tuple[
     return pixels
 
 
-def _patient(frame: Frame) -> Patient:
-    height, weight = frame.number("PatientSize") or 0, frame.number("PatientWeight") or 0
-    height = height * 100 if height < 3 else height  # metres by the standard, but often typed in centimetres
-    return Patient(
-        name=frame.text("PatientName"),
-        id=frame.text("PatientID"),
-        study_date=frame.text("StudyDate"),
-        sex=frame.text("PatientSex") if frame.text("PatientSex") in {"M", "F", "O"} else "",
-        height_cm=round(height, 1) if 30 <= height <= 260 else None,
-        weight_kg=weight if 1 < weight <= 400 else None,
-    )
+def stacks_of(frames: Sequence[Frame]) -> Sequence[Frame]:
+    return frames

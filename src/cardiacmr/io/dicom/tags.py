@@ -20,10 +20,11 @@ Tags = dict[str, Any]
 
 _KEYWORDS = """
     SOPClassUID SOPInstanceUID StudyInstanceUID SeriesInstanceUID Modality Manufacturer StudyDate StudyTime
-    PatientName PatientID PatientSex PatientSize PatientWeight PatientBirthDate IssuerOfPatientID
+    PatientName PatientID PatientSex PatientSize PatientWeight PatientBirthDate PatientAge IssuerOfPatientID BodyPartExamined
     AccessionNumber StudyID StudyDescription FrameOfReferenceUID LossyImageCompression
     SeriesNumber SeriesDescription ProtocolName ImageType FrameType ComplexImageComponent
-    ScanningSequence InversionTime InversionTimes InversionRecovery EchoTime EffectiveEchoTime
+    ScanningSequence InversionTime InversionTimes InversionRecovery EchoTime EffectiveEchoTime SequenceName FlipAngle
+    PhaseContrast Tagging CardiacSynchronizationTechnique
     AcquisitionDate AcquisitionTime FrameAcquisitionDateTime AcquisitionNumber SeriesTime ContentTime InstanceNumber
     TriggerTime NominalCardiacTriggerDelayTime TemporalPositionIdentifier TemporalPositionIndex CardiacNumberOfImages
     NominalInterval RRIntervalTimeNominal HeartRate
@@ -33,7 +34,7 @@ _KEYWORDS = """
 """
 _GROUPS = """
     PlanePositionSequence PlaneOrientationSequence PixelMeasuresSequence FrameContentSequence CardiacSynchronizationSequence
-    PixelValueTransformationSequence MRImageFrameTypeSequence MRModifierSequence MREchoSequence
+    PixelValueTransformationSequence MRImageFrameTypeSequence MRModifierSequence MREchoSequence MRImagingModifierSequence
     UnassignedSharedConvertedAttributesSequence UnassignedPerFrameConvertedAttributesSequence
 """
 _FIELDS = {keyword_dict[name]: (name, DicomDictionary[keyword_dict[name]][0]) for name in _KEYWORDS.split()}

@@ -1,0 +1,106 @@
+"""Tell different images of one place from a repeat of it: PSIR's reference, a second echo, another inversion time."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from cardiacmr.io.dicom.headers import Frame
+from cardiacmr.io.dicom.kinds import MOST_REPEATS, component_of, contrast_of, inversion_of, kind_of, name_of, series_of
+from cardiacmr.io.dicom.phases import BREATH_S
+from cardiacmr.io.dicom.stacks import FrameStack, parallel
+from cardiacmr.io.grouping import grouped
+
+_Layers = list[list[Frame]]
+
+
+def settings_of(frame: Frame) -> tuple[object, ...]:
+    """What makes an image's contrast."""
+    echo, flip = frame.number("EchoTime", "EffectiveEchoTime") or 0, frame.number("FlipAngle") or 0
+    texts = frame.text("FrameType", "ImageType"), frame.text("ScanningSequence"), frame.text("SequenceName")
+    return (*texts, round(echo, 1), round(flip), frame.number("InversionTime", "InversionTimes"))
+
+
+def separated(stack: FrameStack) -> list[FrameStack]:
+    """A stack for each image that most slices have several of, unless they are the same acquisition made again."""
+    moving = stack.kind == "cine"
+    if stack.kind == "other" or len(stack.frames) == len(stack.slices):
+        return [stack]
+    for split in (_by_settings, _by_rank):
+        places = [split(place, moving) for place in stack.slices]
+        count, votes = Counter(map(len, places)).most_common(1)[0]
+        if count > 1 and votes > len(places) / 2:
+            model = next(layers for layers in places if len(layers) == count)
+            deal = _nearest if split is _by_settings else _in_turn
+            pairs = zip(places, stack.slices, strict=True)
+            places = [layers if len(layers) == count else deal(place, model, moving) for layers, place in pairs]
+            parts = [tuple(frame for layers in places for frame in layers[rank]) for rank in range(count)]
+            return [replace(stack, frames=part, kind=kind_of(part, stack.psir)) for part in parts]
+    return [stack]
+
+
+def without_references(stacks: Sequence[FrameStack]) -> list[FrameStack]:
+    """PSIR reads a reference image a heartbeat after the inverted one. It shows no scar."""
+
+    def is_reference(a: Frame, b: Frame) -> bool:
+        renumbered = (contrast_of(a), contrast_of(b)) == ("FFE", "IR") and name_of(a) == name_of(b)
+        together = renumbered or series_of(a) == series_of(b)
+        return together and component_of(a) == "magnitude" and inversion_of(a) < inversion_of(b) and parallel(a, b)
+
+    inverted = [stack.first for stack in stacks if stack.kind == "lge"]
+    return [
+        replace(stack, kind="other")
+        if stack.kind != "cine" and any(is_reference(stack.first, other) for other in inverted)
+        else stack
+        for stack in stacks
+    ]
+
+
+def _by_settings(place: Sequence[Frame], moving: bool) -> _Layers:
+    layers = grouped(place, lambda frame: (settings_of(frame), name_of(frame)))
+    if moving and min(map(len, layers)) <= MOST_REPEATS:  # a series per phase may have a name for each
+        return [list(place)]
+    return sorted(layers, key=lambda layer: (settings_of(layer[0])[:-1], min(frame.order for frame in layer)))
+
+
+def _by_rank(place: Sequence[Frame], moving: bool) -> _Layers:
+    """Images that the headers tell apart only by their numbers, and that were acquired at the same moment."""
+    moments = _moments(place, moving)
+    if moving and len(moments) == 1:  # phases without trigger times
+        return [list(place)]
+    counts = {len(images) for images in moments}
+    if counts == {1} or len(counts) > 1 or not all(_simultaneous([each[0] for each in images]) for images in moments):
+        return [list(place)]
+    return [[frame for images in moments for frame in images[rank]] for rank in range(counts.pop())]
+
+
+def _moments(place: Sequence[Frame], moving: bool) -> list[_Layers]:
+    """Each phase's images in order, each with its copies."""
+    phases = grouped(sorted(place, key=lambda frame: frame.order), lambda frame: frame.trigger_ms if moving else None)
+    return [grouped(images, _identity) for images in phases]
+
+
+def _identity(frame: Frame) -> tuple[object, ...]:
+    """What a copy keeps, even where it was given a new UID."""
+    return frame.order, frame.number("InstanceNumber") or frame.text("SOPInstanceUID")
+
+
+def _simultaneous(images: Sequence[Frame]) -> bool:
+    times = [frame.acquired_s for frame in images]
+    return max(times) - min(times) <= BREATH_S and len({frame.number("AcquisitionNumber") for frame in images}) == 1
+
+
+def _nearest(place: Sequence[Frame], model: _Layers, moving: bool) -> _Layers:
+    """Each image to the layer whose settings are most like its own."""
+    layers: _Layers = [[] for _ in model]
+    for frame in place:
+        alike = [sum(a == b for a, b in zip(settings_of(frame), settings_of(layer[0]), strict=True)) for layer in model]
+        layers[alike.index(max(alike))].append(frame)
+    return layers
+
+
+def _in_turn(place: Sequence[Frame], model: _Layers, moving: bool) -> _Layers:
+    """Each phase's images to one layer after another, as in a slice that was repeated whole."""
+    moments = _moments(place, moving)
+    return [
+        [frame for images in moments for copies in images[rank :: len(model)] for frame in copies] for rank in range(len(model))
+    ]

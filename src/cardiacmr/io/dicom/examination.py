@@ -1,0 +1,109 @@
+"""DICOM headers to an `Examination`."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+
+import numpy as np
+
+from cardiacmr.errors import InputError
+from cardiacmr.examination import KIND_FOR, Examination, LongAxisCine, Series, listing
+from cardiacmr.io import views
+from cardiacmr.io.checks import checked
+from cardiacmr.io.dicom import choice
+from cardiacmr.io.dicom.headers import Frame
+from cardiacmr.io.dicom.joining import find_stacks, same_visit
+from cardiacmr.io.dicom.kinds import name_of
+from cardiacmr.io.dicom.patient import patient_of
+from cardiacmr.io.dicom.stacks import FrameStack
+from cardiacmr.io.dicom.study import layout_of, study_of
+from cardiacmr.io.files import printable
+from cardiacmr.io.grouping import grouped
+from cardiacmr.study import Study, Task
+
+
+def examination_of(frames: Sequence[Frame], wanted: str | None) -> Examination:
+    """`wanted` names the series to prefer to those that the headers single out."""
+    _check_one_patient(frames)
+    numbers = frozenset(int(frame.number("SeriesNumber") or 0) for frame in frames)
+    if (members := choice.series_numbers(wanted)) and members <= numbers:
+        frames, wanted = [frame for frame in frames if frame.number("SeriesNumber") in members], None
+    keys = choice.keys_of(find_stacks(frames))
+    named = [] if wanted is None else choice.named_by(keys, wanted)
+    for index, stack in enumerate(named):
+        named[index], *strays = choice.unblocked(stack, wanted or "")
+        keys[named[index]] = keys.pop(stack) if strays else keys[stack]
+        keys |= {stray: str(stray.number) for stray in strays}
+    chosen = {task: choice.suitable(named, task) if named else choice.best(list(keys), task) for task in KIND_FOR}
+    spaces = _spaces(list(keys))
+
+    def read(stack: FrameStack, task: Task) -> Study:
+        layout = layout_of(
+            stack.slices, stack.first.normal, moving=stack.kind == "cine" or (stack.kind, task) == ("other", "cine")
+        )
+        return checked(study_of(layout, numbers, choice.notices_of(stack, keys, task)), task)
+
+    series = [
+        Series(
+            key=key,
+            description=_description(stack),
+            kind=stack.kind,
+            slices=len(stack.slices),
+            phases=int(np.median([len(place) for place in stack.slices])),
+            tasks=tuple(task for task in chosen if stack in chosen[task]),
+            short_axis=stack.short_axis or any(stack in each for each in chosen.values()),
+            cardiac=choice.is_cardiac(stack),
+            numbers=stack.numbers,
+            space=spaces[stack],
+            files=frozenset(frame.file.path for frame in stack.frames),
+            read=partial(read, stack),
+        )
+        for stack, key in keys.items()
+    ]
+    if wanted is not None and not named:
+        raise InputError(f"There is no series '{printable(wanted)}'. Choose one of these:{listing(series)}")
+    main = next((stack for task in KIND_FOR for stack in chosen[task]), None)
+    beside = {stack: key for stack, key in keys.items() if main is None or spaces[stack] == spaces[main]}
+    return Examination(patient_of(main.first if main else frames[0]), tuple(series), tuple(_long_axis(beside, main, numbers)))
+
+
+def _check_one_patient(frames: Sequence[Frame]) -> None:
+    patients = {(frame.text("PatientID"), frame.text("PatientName").rstrip("^ ").upper()) for frame in frames}
+    if len(patients) > 1:
+        raise InputError(
+            f"The input holds images of {len(patients)} patients. Put each patient in a folder of their own; "
+            "'cardiacmr batch' analyses a folder of such folders."
+        )
+
+
+def _description(stack: FrameStack) -> str:
+    return printable(stack.first.text("SeriesDescription", "ProtocolName"))
+
+
+def _spaces(stacks: Sequence[FrameStack]) -> dict[FrameStack, int]:
+    """By visit and frame of reference. Where no two series have the same frame, an anonymiser made them up."""
+    series = {(frame.text("SeriesInstanceUID"), frame.text("FrameOfReferenceUID")) for stack in stacks for frame in stack.frames}
+    trusted = len({reference for _, reference in series}) < len(series)
+    groups = grouped(
+        stacks, lambda stack: trusted and stack.first.text("FrameOfReferenceUID"), lambda a, b: same_visit(a.first, b.first)
+    )
+    return {stack: space for space, group in enumerate(groups) for stack in group}
+
+
+def _long_axis(keys: dict[FrameStack, str], main: FrameStack | None, numbers: frozenset[int]) -> Iterator[LongAxisCine]:
+    for stack, key in keys.items():
+        name = name_of(stack.first)
+        plain = views.CINE.search(name) or not views.OTHER.search(name)
+        if stack.kind == "cine" and plain and views.is_long_axis(name, stack.first.normal, main.first.normal if main else None):
+            for place in stack.slices:
+                with suppress(InputError):  # a view that cannot be used does not keep the stacks from being read
+                    layout = layout_of([place], stack.first.normal, moving=True)
+                    yield LongAxisCine(
+                        key=key,
+                        description=_description(stack),
+                        geometry=layout.geometry,
+                        shape=(len(layout.phases.slices[0]), *layout.shape),
+                        times_ms=layout.phases.times_ms,
+                        cycle_ms=layout.phases.cycle_ms,
+                        read=partial(study_of, layout, numbers, ()),
+                    )

@@ -1,0 +1,91 @@
+"""What the reader chose, repaired or left out."""
+
+from cardiacmr.results.warnings.kind import WarningKind
+
+SERIES_CHOSEN = WarningKind(
+    "series_chosen", "note", "The short-axis stack was taken from series {series}; the input's other images were left out."
+)
+PSIR_CHOSEN = WarningKind("psir_chosen", "note", "The phase-sensitive (PSIR) images were taken, and the magnitude ones left out.")
+CONTRAST_UNKNOWN = WarningKind(
+    "contrast_unknown", "check", "The headers do not say that these are late-enhancement images.", "Check that."
+)
+UNUSUAL_PLANE = WarningKind(
+    "unusual_plane", "check", "The slices lie far from the usual short axis.", "Check that this is that view."
+)
+DUPLICATE_IMAGES = WarningKind("duplicate_images", "note", "Some images were in the input twice. Each was used once.")
+
+SLICE_REPEATED = WarningKind("slice_repeated", "note", "This slice was acquired more than once. The later one was kept.")
+SLICE_ALIGNED = WarningKind(
+    "slice_aligned",
+    "note",
+    "This slice's field of view differs from the stack's. It was moved onto the stack's grid.",
+)
+SLICE_LEFT_OUT = WarningKind(
+    "slice_left_out",
+    "check",
+    "Series {series} lies just past this end of the stack, but does not continue it, and was left out.",
+    "If the ventricle reaches it, the volumes are too small.",
+)
+SLICE_BLANK = WarningKind(
+    "slice_blank", "check", "This slice is blank.", "If the ventricle reaches it, the volumes are too small."
+)
+SLICES_UNEVEN = WarningKind(
+    "slices_uneven", "check", "The slices lie {least:.1f} to {most:.1f} mm apart. Volumes use the mean, {mean:.1f} mm."
+)
+SLICES_FAR_APART = WarningKind(
+    "slices_far_apart", "check", "The slices lie {apart:.0f} mm apart: some may be missing, and volumes are rough."
+)
+
+PHASES_MATCHED = WarningKind(
+    "phases_matched", "note", "This slice has {own} phases and the stack {usual}. Its images nearest in time were used."
+)
+PHASES_FILLED = WarningKind(
+    "phases_matched", "check", "Images are missing from this slice's heartbeat. Those nearest in time stand in for them."
+)
+PHASES_UNEVEN = WarningKind(
+    "phases_uneven",
+    "check",
+    "The phases are unevenly spaced: images may be missing in every slice, and end systole or diastole with them.",
+)
+PHASE_ORDER_UNKNOWN = WarningKind(
+    "phase_order_unknown",
+    "check",
+    "Nothing in the headers gives the order of the phases, so slices may be out of step with each other.",
+    "Export the study with its trigger times.",
+)
+FILES_OUT_OF_ORDER = WarningKind(
+    "phase_order_unknown",
+    "check",
+    "The files were taken as phases in the order given, which is not that of the numbers in their names.",
+    "Give them in time order, or give their folder.",
+)
+FILES_SORTED = WarningKind("files_sorted", "note", "The files were put in the order of the trigger times in their names.")
+
+NO_TRIGGER_TIMES = WarningKind(
+    "no_timing", "note", "The images have no trigger times, so phases follow the order of acquisition."
+)
+REPETITION_TIME = WarningKind(
+    "no_timing",
+    "note",
+    "The file's time step is the sequence's repetition time, not the time between phases, so there are no rates.",
+    "The DICOM images have the true times.",
+)
+HEART_RATE_CORRECTED = WarningKind(
+    "heart_rate_corrected",
+    "note",
+    "The headers state a heartbeat of {stated:.0f} ms, but the trigger times divide one of {measured:.0f} ms, which was used.",
+)
+SEVERAL_BEATS = WarningKind(
+    "several_beats",
+    "check",
+    "The trigger times span {beats:.1f} of the heartbeats that the headers state. Either the series holds several, "
+    "or the heart rate and cardiac output are wrong.",
+)
+
+INFO_NOT_UNDERSTOOD = WarningKind(
+    "info_not_understood",
+    "note",
+    "The {quantity} in the folder's information file was not understood, and is not used.",
+    "Give it with --height, --weight, --age or --sex.",
+    "Enter it in the panel.",
+)
