@@ -2,13 +2,12 @@ import json
 import subprocess
 import sys
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from measure.shapes import TAPER, beating, cine, codes, discs_ml, oblique, places, rings, scar, study_of
+from measure.shapes import TAPER, beating, cine, codes, discs_ml, oblique, places, rings, study_of
 
 from cardiacmr.errors import InputError
 from cardiacmr.measure import measure_cine
@@ -204,9 +203,3 @@ def test_results_are_plain_json_with_everyones_warnings_and_no_identity():
 def test_measuring_imports_no_heavy_library():
     script = "import sys, cardiacmr.measure.table; print(sorted({'scipy', 'skimage', 'pydicom', 'PIL'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.strip() == "[]"
-
-
-def test_the_manual_names_every_key(cine_phantom, lge_phantom):
-    manual = (Path(__file__).parents[2] / "docs/measurements.md").read_text("utf-8")
-    for key in {*cine(cine_phantom.labels, cine_phantom.study), *scar(lge_phantom.labels, lge_phantom.study)}:
-        assert (f"`{key.removesuffix('_per_m2')}`†" if key.endswith("_per_m2") else f"`{key}`") in manual

@@ -166,7 +166,7 @@ def test_any_labels_give_plain_json_whose_warnings_point_into_the_study(seed, sh
 def test_acdc_experts_labels_give_the_published_volumes_and_few_flags(data_folder):
     with (data_folder / "acdc/cases.csv").open() as file:
         rows = [row for row in csv.DictReader(file) if row["split"] == "train"]
-    raised = Counter()
+    raised, found_short = Counter(), 0
     for row in rows:
         images = [nib.load(path) for path in sorted((data_folder / "acdc" / row["case"]).glob("*_gt.nii.gz"))]
         labels = np.uint8([0, 5, 2, 1])[np.stack([np.asarray(image.dataobj).T for image in images])]
@@ -175,4 +175,8 @@ def test_acdc_experts_labels_give_the_published_volumes_and_few_flags(data_folde
             assert results[f"lv_{key}"] == pytest.approx(float(row[key]), abs=0.02)
         assert results["slice_order"] != "apex_to_base"
         raised.update({warning["code"] for warning in results["warnings"] if warning["level"] == "check"})
+        first = np.flatnonzero((labels[0] == 1).any((1, 2)))[0] + round(20 / results["slice_spacing_mm"])
+        short = cine(labels[:, first:], study_of(labels[:, first:], Geometry.from_spacing(*images[0].header.get_zooms())))
+        found_short += "incomplete_coverage" in codes(short)
     assert raised.total() <= 0.1 * len(rows), raised
+    assert found_short >= 0.85 * len(rows)

@@ -16,7 +16,7 @@ _AIR_PERCENTILE = 20
 _LEAST_PIXELS = 40
 _NULLED, _ABOVE_AIR, _FAR_ABOVE_AIR = 1.5, 8.0, 15.0
 """Muscle's distance from air, in units of the noise."""
-_CINE_NOISE, _LGE_NOISE = 0.04, 0.05
+_CINE_NOISE, _LGE_NOISE = 0.035, 0.05
 """The noise as a share of the contrast between blood and muscle."""
 
 

@@ -20,9 +20,11 @@ def coverage_flags(heart: LabelledHeart, step: int | None, ed: int, es: int | No
     """`step` is +1 where the slices run from base to apex."""
     discs = heart.cavity_ml[ed]
     first, last = (0, len(discs) - 1)[:: step or 1]
-    if discs[first] > _WIDE_CAVITY * discs.max() and (step is None or _lacks_base(heart, step, ed, es)):
+    lacks_apex = discs[last] > (_WIDE_APEX_CINE if step and es is not None else _WIDE_CAVITY) * discs.max()
+    # Without its apex a ventricle is short anyway, so its shape says nothing of the base.
+    if discs[first] > _WIDE_CAVITY * discs.max() and (step is None or (not lacks_apex and _lacks_base(heart, step, ed, es))):
         yield warn.STOPS_SHORT(end="base" if step else "end", slice=first, phase=ed)
-    if discs[last] > (_WIDE_APEX_CINE if step and es is not None else _WIDE_CAVITY) * discs.max():
+    if lacks_apex:
         yield warn.STOPS_SHORT(end="apex" if step else "end", slice=last, phase=ed)
     if (touching := _border(heart.cavity[ed] | heart.wall[ed])).any():
         yield warn.LV_CUT(slice=int(touching.argmax()), phase=ed)
