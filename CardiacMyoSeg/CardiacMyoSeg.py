@@ -7,25 +7,24 @@ from pathlib import Path
 from typing import Any
 
 import slicer
-from slicer.ScriptedLoadableModule import ScriptedLoadableModule, ScriptedLoadableModuleLogic, ScriptedLoadableModuleTest
+from slicer.ScriptedLoadableModule import ScriptedLoadableModule, ScriptedLoadableModuleTest
 
 if (source := Path(__file__).resolve().parents[1] / "src").is_dir():  # once installed, the package lies beside this file
     sys.path.insert(0, str(source))
 
-from cardiacmr.mrml.logic import CineLogic
 from cardiacmr.panels import module, selftest
-from cardiacmr.panels.cine import CinePanel
 from cardiacmr.panels.readers import CardiacMRPlugin, FileReader
-from cardiacmr.phantom import cine_phantom
 
 
 class CardiacMyoSeg(ScriptedLoadableModule):
     def __init__(self, parent: Any) -> None:
         super().__init__(parent)
-        module.describe(
-            parent, "Cardiac Function", "Open a short-axis cine and click Analyse for volumes, ejection fraction and mass."
+        module.register(
+            parent,
+            "cine",
+            "Cardiac Function",
+            "Open a short-axis cine and click Analyse for volumes, ejection fraction and mass.",
         )
-        module.wake_for_saved_scenes("CardiacMyoSeg", "cine")
         slicer.modules.dicomPlugins = getattr(slicer.modules, "dicomPlugins", {})
         slicer.modules.dicomPlugins["CardiacMRPlugin"] = CardiacMRPlugin
 
@@ -34,17 +33,22 @@ class CardiacMyoSegFileReader(FileReader):
     """Slicer finds a module's file reader by this name."""
 
 
-class CardiacMyoSegLogic(CineLogic, ScriptedLoadableModuleLogic):
-    """`process(sequence)` returns the case, with the segmentation in `result.sequence` and the numbers in `table`."""
+def __getattr__(name: str) -> type:
+    """The logic is made when first asked for, which keeps Slicer's start quick."""
+    if name != "CardiacMyoSegLogic":
+        raise AttributeError(name)
+    return module.logic_class("cine")
 
 
 class CardiacMyoSegWidget(module.Widget):
-    logic_class, panel_class = CardiacMyoSegLogic, CinePanel
+    task = "cine"
 
 
 class CardiacMyoSegTest(selftest.SelfTest, ScriptedLoadableModuleTest):
     def test_the_phantom_is_measured_corrected_and_saved(self) -> None:
-        phantom, logic = cine_phantom(), CardiacMyoSegLogic()
+        from cardiacmr.phantom import cine_phantom
+
+        phantom, logic = cine_phantom(), module.logic_class("cine")()
         case = logic.add(phantom.study, "Phantom")
         case.analyse()
         found = case.current().results

@@ -6,37 +6,38 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from slicer.ScriptedLoadableModule import ScriptedLoadableModule, ScriptedLoadableModuleLogic, ScriptedLoadableModuleTest
+from slicer.ScriptedLoadableModule import ScriptedLoadableModule, ScriptedLoadableModuleTest
 
 if (source := Path(__file__).resolve().parents[1] / "src").is_dir():  # once installed, the package lies beside this file
     sys.path.insert(0, str(source))
 
-from cardiacmr.mrml.logic import ScarLogic
 from cardiacmr.panels import module, selftest
-from cardiacmr.panels.scar import ScarPanel
-from cardiacmr.phantom import lge_phantom
 
 
 class CardiacScarQuant(ScriptedLoadableModule):
     def __init__(self, parent: Any) -> None:
         super().__init__(parent)
-        module.describe(
-            parent, "Cardiac Scar", "Open a short-axis LGE stack and click Analyse for infarct size and transmurality."
+        module.register(
+            parent, "scar", "Cardiac Scar", "Open a short-axis LGE stack and click Analyse for infarct size and transmurality."
         )
-        module.wake_for_saved_scenes("CardiacScarQuant", "scar")
 
 
-class CardiacScarQuantLogic(ScarLogic, ScriptedLoadableModuleLogic):
-    """`process(volume)` returns the case, with the segmentation in `result.segmentation` and the numbers in `table`."""
+def __getattr__(name: str) -> type:
+    """The logic is made when first asked for, which keeps Slicer's start quick."""
+    if name != "CardiacScarQuantLogic":
+        raise AttributeError(name)
+    return module.logic_class("scar")
 
 
 class CardiacScarQuantWidget(module.Widget):
-    logic_class, panel_class = CardiacScarQuantLogic, ScarPanel
+    task = "scar"
 
 
 class CardiacScarQuantTest(selftest.SelfTest, ScriptedLoadableModuleTest):
     def test_the_phantom_is_measured_thresholded_and_saved(self) -> None:
-        phantom, logic = lge_phantom(), CardiacScarQuantLogic()
+        from cardiacmr.phantom import lge_phantom
+
+        phantom, logic = lge_phantom(), module.logic_class("scar")()
         case = logic.add(phantom.study, "Phantom")
         case.analyse()
         self.assertAlmostEqual(case.current().results["scar_percent"], phantom.scar_percent, delta=5)

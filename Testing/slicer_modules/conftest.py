@@ -9,7 +9,6 @@ import pytest
 
 from cardiacmr import phantom
 
-os.environ["QT_QPA_PLATFORM"] = "offscreen"
 if sys.platform == "linux":
     os.environ.setdefault("VTK_DEFAULT_OPENGL_WINDOW", "vtkEGLRenderWindow")
 

@@ -13,10 +13,26 @@ import cardiacmr  # noqa: E402
 
 host = Host()
 sys.excepthook = lambda kind, error, trace: host.faults.append(error) or sys.__excepthook__(kind, error, trace)
+before = set(sys.modules)
 for path in sorted(folder.glob("*.py")):
     host.load_module(path)
-    panel = host.select(path.stem).panel
+added = {name for name in sys.modules.keys() - before if name.split(".")[0] not in {*sys.stdlib_module_names, *host.modules}}
+light = {"cardiacmr.errors", "cardiacmr.panels", *(f"cardiacmr.panels.{name}" for name in ("module", "readers", "selftest"))}
+assert added <= light, f"Slicer's start imports {added - light}"
+
+from cardiacmr import phantom  # noqa: E402
+
+phantom.write_dicom(phantom.cine_phantom(phases=4, shape=(56, 64), pixel_mm=2.5).study, Path("cine"), task="cine")
+host.answers.append("cine")
+host.click(host.select("CardiacMyoSeg").panel.study.folder_button)
+assert host.widget("CardiacMyoSeg").panel.case.images.shape[0] == 4
+assert sys.modules["slicer"].mrmlScene.ReadFromMRB(str(Path(__file__).with_name("stored") / "format-1.mrb"), True)
+host.settle()
+for name in host.modules:
+    panel = host.select(name).panel
+    assert panel.results.table.rowCount, "a saved scene shows its numbers"
 host.click(panel.study.demo_button)
+assert not host.errors, host.errors
 for name in sys.argv[2:]:
     del sys.modules[name]
 host.click(panel.method.analyse_button)

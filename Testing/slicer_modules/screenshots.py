@@ -24,7 +24,7 @@ GREY, GAP, PANEL_WIDTH = (239, 239, 239), 6, 440
 
 def panel_columns(host, widget, split_at):
     """The panel in two columns, cut above a section."""
-    window = widget.parent.real
+    window = widget.parent.window.real
     for _ in range(3):  # wrapped labels take their height from the width
         window.resize(PANEL_WIDTH, window.heightForWidth(PANEL_WIDTH))
         host.settle()

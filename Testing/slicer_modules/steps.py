@@ -13,6 +13,8 @@ import vtk
 from cardiacmr.cli.main import main
 from cardiacmr.study import Analysis, Segmentation
 
+from .slicer_host.application import qt, user
+
 rewriting = SimpleNamespace(**runpy.run_path(str(Path(__file__).parents[1] / "io" / "rewriting.py")))  # `io` names Python's own
 
 
@@ -63,8 +65,7 @@ def middle_slice(mask):
 
 def cells(table):
     """What a panel's table shows, by the text in its first column."""
-    real = table.real
-    rows = [[real.item(row, column).text() for column in range(real.columnCount())] for row in range(real.rowCount())]
+    rows = [[table.item(row, column).text() for column in range(table.columnCount)] for row in range(table.rowCount)]
     return {first: others for first, *others in rows}
 
 
@@ -81,9 +82,15 @@ def volume_ml(model):
 
 
 def type_into(host, field, text):
-    field.real.selectAll()
-    field.real.insert(text)
-    field.real.editingFinished.emit()
+    field.selectAll()
+    user.write(field, text)
+    user.key(field, qt.Qt.Key_Return)
+    host.settle()
+
+
+def drag(host, slider, share):
+    slider.value = round(share * slider.maximum) - 1
+    user.key(slider, qt.Qt.Key_Right)
     host.settle()
 
 

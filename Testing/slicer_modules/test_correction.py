@@ -11,6 +11,7 @@ from scipy import ndimage
 from cardiacmr.mrml import segments, views
 from cardiacmr.study import Label
 
+from .slicer_host.application import user
 from .steps import cells, editor_of, middle_slice, reopen, table_value, type_into, volume_ml, with_labels
 
 IN_PLANE = np.ones((1, 3, 3))
@@ -49,6 +50,36 @@ def test_shrinking_the_cavity_gives_the_voxels_to_the_muscle_and_undo_takes_it_b
     assert cine.analysis.results == before
 
 
+@pytest.mark.parametrize("reopened", [False, True])
+def test_the_editors_undo_never_takes_back_an_exclude(host, cine_panel, cine, heart, tmp_path, reopened):
+    if reopened:
+        reopen(host, tmp_path)
+    case, stroke = cine_panel.case, middle_slice(heart.labels[0] == Label.CAVITY)
+    (editor := editor_of(host, cine_panel)).paint("endocardium", stroke, erase=True)
+    host.click(cine_panel.phases.slice_buttons["base"][1])
+    before = case.analysis.results
+    editor.logic.Undo()
+    assert case.current().results == before
+    editor.paint("endocardium", stroke)
+    assert case.current().results != before
+    editor.logic.Undo()
+    assert case.current().results == before
+
+
+@pytest.mark.parametrize("task", ["cine", "scar"])
+def test_the_mouse_wheel_over_any_control_changes_no_result(host, request, task):
+    def widgets_in(parent):
+        return [each for child in parent.children() if child.inherits("QWidget") for each in (child, *widgets_in(child))]
+
+    panel, case = request.getfixturevalue(f"{task}_panel"), request.getfixturevalue(task)
+    before = case.analysis, case.settings
+    for widget in widgets_in(host.widget(host.current).parent.window):
+        for notches in (1, -1):
+            user.wheel(widget, notches)
+            host.settle()
+            assert (panel.case.analysis, panel.case.settings) == before
+
+
 def test_the_editor_opens_on_the_phase_on_show_and_lets_segments_overlap(host, cine_panel, cine):
     cine_panel.phases.slider.value = 4
     host.click(cine_panel.phases.play_button)
@@ -77,7 +108,7 @@ def test_correcting_a_cavity_that_has_no_epicardium_invents_no_mass(host, cine_p
     editor_of(host, cine_panel).paint("endocardium", cavity & ~ndimage.binary_erosion(cavity, IN_PLANE), erase=True)
     host.settle()
     assert case.analysis.results["edited"]
-    assert cells(cine_panel.results.table)["LV mass"][0].startswith("n/a")
+    assert cells(cine_panel.results.table)["LV mass"][0] == "n/a"
 
 
 def test_playing_through_the_phases_is_no_edit_and_measures_nothing_again(host, cine_panel, cine, heart):
@@ -149,12 +180,11 @@ def test_a_warning_jumps_to_its_slice_and_phase(host, red_view, cine_panel, hear
     labels[3, 5] = 0
     case = with_labels(cine_panel.logic.add(heart.study, "Heart"), labels)
     host.settle()
-    row = next(n for n, each in enumerate(case.analysis.results["warnings"]) if (each["slice"], each["phase"]) == (5, 3))
     views.go_to(case.images, index=8)
-    warnings = cine_panel.correction.warnings.real
-    warnings.setCurrentRow(row)
-    warnings.itemClicked.emit(warnings.item(row))
-    assert "Slice 6, phase 4" in warnings.item(row).text()
+    warnings = cine_panel.correction.warnings
+    warnings.currentRow = row = next(n for n in range(warnings.count) if "Slice 6, phase 4" in warnings.item(n).text())
+    place = warnings.visualItemRect(warnings.item(row)).center()
+    user.click(warnings.viewport(), place.x(), place.y())
     origin = slicer.util.arrayFromVTKMatrix(red_view.node.GetSliceToRAS())[:, 3]
     assert (case.images.phase, np.linalg.solve(case.images.voxel_to_world, origin)[2]) == (3, pytest.approx(5))
 
@@ -185,7 +215,7 @@ def test_settings_apply_at_once_and_survive_the_scene(host, cine_panel, cine, tm
     cine_panel.method.body["weight_kg"].value = 100
     host.choose(cine_panel.method.method, "dp")
     name, field = next(
-        (name, field) for name, field in cine_panel.method.fields.items() if "text" in field.properties and "." in field.text
+        (name, field) for name, field in cine_panel.method.fields.items() if field.inherits("QLineEdit") and "." in field.text
     )
     type_into(host, field, "0,75")
     reopen(host, tmp_path)

@@ -13,7 +13,7 @@ from pydicom import uid
 
 from cardiacmr import phantom
 from cardiacmr.errors import InputError
-from cardiacmr.io import read_study
+from cardiacmr.io import instance_uids, read_study
 from cardiacmr.mrml.nodes import LPS_TO_RAS, hierarchy
 from cardiacmr.mrml.volumes import Images
 
@@ -81,6 +81,7 @@ def test_each_hospital_form_loads_once_from_the_dicom_browser_as_the_clean_study
     exams[task].assert_same(study := Images(volume).study())
     assert (left_to_slicer, hierarchy().GetNumberOfItemChildren(hierarchy().GetSceneItemID())) == ([], 1)
     expected = read_study(paths, task=task)
+    assert volume.GetAttribute("DICOM.instanceUIDs").split() == instance_uids(expected)[0]
     assert (study.times_ms, study.cycle_ms, study.patient, study.warnings) == (
         (expected.times_ms, expected.cycle_ms, expected.patient, expected.warnings)
     )
@@ -104,6 +105,19 @@ def test_of_a_whole_examination_each_module_gets_its_stack_and_slicer_the_rest(h
     exams["scar"].assert_same(scar_panel.case.study())
     with pytest.raises(InputError, match="loaded as a late-enhancement stack"):
         cine_panel.logic.process(scar_panel.case.volume)
+
+
+def test_a_brain_scan_is_left_to_slicers_own_plugins(exams, tmp_path):
+    images = r.change(exams["scar"].images(), SeriesDescription="t1_mprage_sag", ProtocolName="MPRAGE", BodyPartExamined="BRAIN")
+    loaded, left_to_slicer = load_from_browser(r.save(r.change(images, StudyDescription="Head"), tmp_path))
+    assert (loaded, len(left_to_slicer)) == (set(), 1)
+
+
+def test_functional_mri_is_left_to_slicers_own_readers(host, tmp_path):
+    image = nibabel.Nifti1Image(np.ones((64, 64, 33, 120), np.int16), np.diag([3.0, 3.0, 3.5, 1]))
+    image.header.set_zooms((3, 3, 3.5, 2))
+    nibabel.save(image, path := tmp_path / "run-1_bold.nii.gz")
+    assert host.modules["CardiacMyoSeg"].CardiacMyoSegFileReader(None).canLoadFileConfidence(str(path)) < 0.5
 
 
 def test_a_damaged_stack_is_refused_once_by_the_plugin(host, exams, tmp_path):

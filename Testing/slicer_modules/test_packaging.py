@@ -6,16 +6,14 @@ import shutil
 import subprocess
 import sys
 import unittest
-from importlib import import_module, metadata
+from importlib import import_module
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 import slicer
 
 ROOT, HERE = Path(__file__).parents[2], Path(__file__).parent
 MODULES = ["CardiacMyoSeg", "CardiacScarQuant"]
-BUNDLED = {"numpy", "scipy", "pydicom", "simpleitk", "pillow", "highdicom", "pyjpegls", "vtk", "packaging", "charset-normalizer"}
 
 
 def files_in(folder):
@@ -49,8 +47,7 @@ def test_cmake_installs_every_file_of_the_package_and_registers_the_self_tests(b
 
 
 def test_the_installed_modules_open_with_slicers_own_packages_and_analyse_once_the_rest_is_there(installed, packages, tmp_path):
-    lacking = {each.name.lower() for each in packages.requirements()} - BUNDLED
-    blocked = [name for name, owners in metadata.packages_distributions().items() if owners[0].lower() in lacking]
+    blocked = list(map(packages.module_of, packages.requirements()))
     assert "onnxruntime" in blocked
     run = subprocess.run(
         [sys.executable, HERE / "first_use.py", installed, *blocked], cwd=tmp_path, capture_output=True, text=True
@@ -76,51 +73,32 @@ def test_the_catalog_entry_has_the_schemas_keys_and_its_pictures_exist():
         assert (ROOT / picture).is_file()
 
 
-@pytest.fixture
-def pip(packages, monkeypatch):
-    """Slicer's installer in a Slicer that lacks onnxruntime and has no record of its own VTK."""
-    absent, real = {"onnxruntime", "vtk"}, metadata.distributions
-
-    def pip_ensure(wanted, constraints, requester):
-        pip.calls.append(([each.name for each in wanted], constraints.read_text("utf-8").split()))
-        if pip.error:
-            raise pip.error
-        absent.discard("onnxruntime")
-
-    pip = SimpleNamespace(pip_ensure=pip_ensure, calls=[], error=None)
-    monkeypatch.setattr(metadata, "distributions", lambda **query: (each for each in real(**query) if each.name not in absent))
-    monkeypatch.setitem(sys.modules, "slicer.packaging", pip)
-    monkeypatch.setattr(slicer, "packaging", pip, raising=False)
-    packages.complete.cache_clear()
-    yield pip
-    packages.complete.cache_clear()
-
-
-def test_a_saved_scene_shows_its_numbers_before_the_packages_are_there(pip, scar_panel, scar):
-    assert (scar_panel.results.table.rowCount > 0, pip.calls) == (True, [])
-    assert "not installed yet" in scar_panel.results.scope.text
-
-
-def test_missing_packages_are_installed_once_and_those_present_are_pinned(host, scar_panel, scar, pip):
-    host.choose(scar_panel.method.method, "otsu")
-    host.choose(scar_panel.method.method, "fwhm")
-    ((wanted, pins),) = pip.calls
-    assert wanted == ["onnxruntime"]
-    assert {f"numpy=={metadata.version('numpy')}", f"scipy=={metadata.version('scipy')}"} <= set(pins)
-
-
-@pytest.mark.parametrize("error", [RuntimeError("declined"), subprocess.CalledProcessError(1, "pip")], ids=["declined", "failed"])
-def test_without_the_packages_nothing_runs_and_only_a_failure_is_reported(host, scar_panel, scar, pip, error):
-    pip.error, analysis = error, scar.analysis
-    host.click(scar_panel.method.analyse_button)
-    assert scar.analysis is analysis
-    assert isinstance(error, RuntimeError) or "could not be installed: onnxruntime" in host.errors.pop()
-
-
 def test_reload_and_test_passes_without_any_data(host, monkeypatch, capsys):
     monkeypatch.delenv("CARDIACMR_DATA", raising=False)
     host.modules["CardiacScarQuant"].CardiacScarQuantTest().runTest()
     assert [line.split(":")[0] for line in capsys.readouterr().out.splitlines()] == ["Skipped", "Passed"]
+
+
+def test_reload_and_test_asks_before_it_closes_a_scene_with_data(host, scar):
+    before = slicer.mrmlScene.GetNumberOfNodes()
+    host.answers.append(False)
+    host.modules["CardiacScarQuant"].CardiacScarQuantTest().runTest()
+    assert (slicer.mrmlScene.GetNumberOfNodes(), scar.current().results["scar_mass_g"] > 0) == (before, True)
+
+
+def test_after_reload_the_module_still_follows_the_views(host, red_view, scar, infarct):
+    panel = host.reload("CardiacScarQuant").panel
+    assert panel.case.analysis.results == scar.analysis.results
+    slicer.util.setSliceViewerLayers(background=(volume := slicer.util.addVolumeFromArray(infarct.study.pixels[0])))
+    host.settle()
+    assert panel.case.volume is volume
+
+
+def test_sample_data_opens_the_demo_in_its_module(host):
+    assert list(host.samples) == ["Cardiac Function phantom", "Cardiac Scar phantom"]
+    host.samples["Cardiac Scar phantom"]()
+    host.settle()
+    assert (host.current, host.widget(host.current).panel.case.images.name) == ("CardiacScarQuant", "Scar phantom")
 
 
 def run_harness(host, name, *names):

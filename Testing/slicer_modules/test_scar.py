@@ -3,14 +3,13 @@
 import numpy as np
 import pytest
 import slicer
-from PySide6.QtWidgets import QAbstractSlider
 from scipy import ndimage
 
 from cardiacmr.mrml.contours import contours_in
 from cardiacmr.options import SCAR_METHODS
 from cardiacmr.study import Label, scar_of, wall_of
 
-from .steps import add_transform, cells, editor_of, middle_slice, reopen, volume_ml
+from .steps import add_transform, assert_same_numbers, cells, drag, editor_of, middle_slice, reopen, volume_ml
 
 
 def segmentation_of(case, masks):
@@ -21,12 +20,6 @@ def segmentation_of(case, masks):
             mask.astype(np.uint8), node, node.GetSegmentation().AddEmptySegment(), case.volume
         )
     return node
-
-
-def drag(host, slider, share):
-    slider.real.setSliderPosition(round(share * slider.maximum))
-    slider.real.triggerAction(QAbstractSlider.SliderMove)
-    host.settle()
 
 
 @pytest.mark.parametrize("drawn", ["ring", "filled", "every label", "rv first"])
@@ -75,7 +68,7 @@ def test_scar_painted_outside_the_muscle_is_clipped_to_it(host, scar_panel, scar
     )
 
 
-def test_the_slider_thresholds_live_in_the_same_nodes(host, scar_panel, scar, infarct):
+def test_the_slider_thresholds_live_in_one_result_beside_the_methods(host, scar_panel, scar, infarct):
     result, masses = scar.result, []
     for share in (0.8, 0.5, 0.3):
         drag(host, scar_panel.threshold.slider, share)
@@ -85,9 +78,30 @@ def test_the_slider_thresholds_live_in_the_same_nodes(host, scar_panel, scar, in
         assert scar_panel.threshold.level.value == pytest.approx(threshold, abs=0.5)
         masses.append(scar.analysis.results["scar_mass_g"])
     assert masses == sorted(set(masses))
-    assert scar.results == [result]
+    assert scar.results == [result, scar.result]
     assert "own threshold" in scar_panel.results.status.text
     assert volume_ml(scar.outputs["3D Scar"]) == pytest.approx(masses[-1] / 1.05, rel=0.03)
+
+
+def test_the_methods_result_is_one_click_away_again_even_in_a_reopened_scene(host, scar_panel, scar, tmp_path):
+    before = scar.analysis.results
+    assert not scar_panel.threshold.back_button.enabled
+    for share in (0.2, 0.9):
+        drag(host, scar_panel.threshold.slider, share)
+    reopen(host, tmp_path)
+    host.click(scar_panel.threshold.back_button)
+    assert_same_numbers(scar_panel.case.analysis.results, before)
+    assert len(scar_panel.case.results) == 1
+
+
+def test_after_a_threshold_the_editor_paints_what_is_on_show_and_its_undo_leaves_the_threshold(host, scar_panel, scar, infarct):
+    editor = editor_of(host, scar_panel)
+    drag(host, scar_panel.threshold.slider, 0.5)
+    editor.paint("rv_cavity", middle_slice(infarct.labels[0] == Label.RV), erase=True)
+    drag(host, scar_panel.threshold.slider, 0.3)
+    before = scar.analysis.results
+    editor.logic.Undo()
+    assert (scar.current().results, before["edited"]) == (before, True)
 
 
 def test_a_typed_threshold_survives_the_scene(host, scar_panel, scar, infarct, tmp_path):

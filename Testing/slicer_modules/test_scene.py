@@ -12,6 +12,7 @@ from cardiacmr.mrml.nodes import STATE, hierarchy
 from cardiacmr.mrml.points import SEED
 from cardiacmr.study import Geometry, Label, Patient, wall_of
 
+from .slicer_host.application import user
 from .slicer_host.viewers import ThreeDView
 from .steps import add_transform, assert_same_numbers, cells, node_ids, reopen, volume_ml, with_labels
 
@@ -69,6 +70,17 @@ def test_the_real_views_draw_the_contours_on_the_short_axis_and_both_hearts(host
     view.close()
     assert min((red - green > 80).sum(), (green - red > 80).sum()) > 300
     assert all(half.sum() > 300 for half in np.hsplit(solid - blue > 40, 2))
+
+
+@pytest.mark.parametrize("readers_own", [None, (333.0, 111.0)])
+def test_a_cines_contrast_is_fitted_to_the_heart_unless_the_reader_set_it(cine_panel, heart, readers_own):
+    case = cine_panel.logic.add(heart.study, "Heart")
+    display = case.volume.GetDisplayNode()
+    if readers_own:
+        display.SetWindowLevel(*readers_own)
+    with_labels(case, heart.labels).images.browser.SetSelectedItemNumber(2)
+    brightest = np.percentile(heart.study.pixels[0][heart.labels[0] > 0], 99)
+    assert display.GetWindowLevelMax() == pytest.approx(333 / 2 + 111 if readers_own else brightest)
 
 
 def test_a_parent_transform_is_respected_when_it_is_added_and_when_it_changes(host, cine, heart):
@@ -207,21 +219,21 @@ def test_the_window_lives_during_an_analysis_and_an_interruption_changes_nothing
 
     monkeypatch.setattr(cine_module, "analyse_cine", slow)
     before, analysis = node_ids(), cine.analysis
-    cine_panel.method.analyse_button.real.click()
-    while cine_panel.job.bar.value != 40:
-        host.qt_application.processEvents()
-    assert (cine_panel.job.bar.format, cine_panel.job.bar.visible, cine_panel.method.analyse_button.enabled) == (
+    host.press(cine_panel.method.analyse_button)
+    while cine_panel.worker.bar.value != 40:
+        user.wait(1)
+    assert (cine_panel.worker.bar.format, cine_panel.worker.bar.visible, cine_panel.method.analyse_button.enabled) == (
         "Segmenting",
         True,
         False,
     )
     if interruption == "cancel":
-        cine_panel.job.cancel_button.real.click()
+        host.press(cine_panel.worker.cancel_button)
     else:
         slicer.mrmlScene.Clear()
         before = node_ids()
     released.set()
     host.settle()
     assert node_ids() == before
-    assert not cine_panel.job.bar.visible
+    assert not cine_panel.worker.bar.visible
     assert interruption != "cancel" or cine.analysis is analysis

@@ -112,7 +112,7 @@ def test_scar_from_a_click_to_a_reopened_scene_and_every_export(host, red_view, 
 
     reopen(host, tmp_path)
     assert_same_numbers(scar_panel.case.analysis.results, corrected)
-    assert scar_panel.method.method.real.currentText() == "nsd"
+    assert scar_panel.method.method.currentText == "nsd"
     assert_same_numbers(export_everything(host, scar_panel, out := tmp_path / "out"), corrected)
     assert len(list(out.glob("*.dcm"))) == 2 * path.is_dir()
 
@@ -121,7 +121,7 @@ def test_the_demo_is_two_clicks_from_numbers_and_bullseyes(host, scar_panel):
     host.click(scar_panel.study.demo_button)
     host.click(scar_panel.method.analyse_button)
     assert scar_panel.case.analysis.results["segment_transmurality_percent"]
-    assert all(label.visible and not label.real.pixmap().isNull() for label in scar_panel.results.bullseyes)
+    assert all(label.visible and label.pixmap for label in scar_panel.results.bullseyes)
 
 
 def test_clicks_on_the_rv_insertions_name_the_segments_at_once(host, red_view, scar_panel, scar, infarct):

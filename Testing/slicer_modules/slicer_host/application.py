@@ -4,18 +4,19 @@ import importlib.util
 import sys
 import time
 import unittest
+from contextlib import suppress
 from pathlib import Path
 from types import SimpleNamespace
 
 import slicer
-from PySide6 import QtCore, QtWidgets
 
 from cardiacmr.mrml.core import start_scene
 
-from . import dicom, widgets
+from . import dicom, toolkit
 from .editor import SegmentEditor
-from .pythonqt import LIVING
-from .widgets import qt
+from .imitations import SELECTORS
+
+qt, user = toolkit.qt, toolkit.user
 
 
 class ScriptedLoadableModule:
@@ -55,16 +56,15 @@ class Host:
     """
 
     def __init__(self):
-        self.qt_application = QtWidgets.QApplication.instance() or QtWidgets.QApplication([])
-        self.qt_application.setStyle("Fusion")
         start_scene()
-        self.widgets, self.modules, self.on_startup = {}, {}, []
+        self.widgets, self.modules, self.samples = {}, {}, {}
         self.reset()
         bases = ScriptedLoadableModule, ScriptedLoadableModuleWidget, ScriptedLoadableModuleLogic, ScriptedLoadableModuleTest
         sys.modules |= {
             "qt": qt,
-            "ctk": widgets.ctk,
+            "ctk": toolkit.ctk,
             "DICOMLib": dicom,
+            "SampleData": SimpleNamespace(SampleDataLogic=SimpleNamespace(registerCustomSampleDataSource=self._add_sample)),
             "slicer.ScriptedLoadableModule": SimpleNamespace(**{base.__name__: base for base in bases}),
         }
         qt.QDesktopServices = SimpleNamespace(openUrl=lambda url: self.opened.append(Path(url.toLocalFile())))
@@ -72,8 +72,8 @@ class Host:
             getExistingDirectory=lambda parent, title: str(self.answers.pop(0)),
             getOpenFileNames=lambda parent, title, folder, kinds: tuple(map(str, self.answers.pop(0))),
         )
-        slicer.qMRMLNodeComboBox, slicer.dicomDatabase = widgets.qMRMLNodeComboBox, dicom.Database()
-        slicer.app = SimpleNamespace(connect=lambda signal, slot: {"startupCompleted()": self.on_startup}[signal].append(slot))
+        slicer.qMRMLNodeComboBox, slicer.dicomDatabase = toolkit.qMRMLNodeComboBox, dicom.Database()
+        slicer.app = SimpleNamespace(testingEnabled=lambda: False)
         slicer.util.mainWindow = lambda: None
         slicer.util.errorDisplay = self._show_error
         slicer.util.confirmOkCancelDisplay = lambda text: self.answers.pop(0)
@@ -82,10 +82,12 @@ class Host:
     def reset(self):
         for widget in self.widgets.values():
             widget.cleanup()
-        for each in list(LIVING):
-            if isinstance(each, widgets.qMRMLNodeComboBox):
-                each.setMRMLScene(None)
-        LIVING.clear()
+        for selector in list(SELECTORS):
+            with suppress(RuntimeError, ValueError):  # Qt has deleted it
+                selector.setMRMLScene(None)
+        SELECTORS.clear()
+        toolkit.LIVING.clear()
+        self.windows = []
         self.widgets, self.current = {}, None
         self.answers, self.errors, self.faults, self.opened = [], [], [], []
         start_scene()
@@ -96,18 +98,23 @@ class Host:
         self.modules[path.stem] = sys.modules[path.stem] = module = importlib.util.module_from_spec(spec)
         spec.loader.exec_module(module)
         module.instance = getattr(module, path.stem)(ModuleDescription())
-        while self.on_startup:
-            self.on_startup.pop()()
+        self.settle()
 
-    def widget(self, name):
+    def reload(self, name):
+        """As the Reload button: a new widget in the old one's place, which is set up and not entered."""
+        self.widgets.pop(name).cleanup()
+        return self.widget(name, is_entered=self.current == name)
+
+    def widget(self, name, is_entered=False):
         if name == "SegmentEditor" and name not in self.widgets:
             self.widgets[name] = SegmentEditor()
         elif name not in self.widgets:
-            parent = qt.QWidget()
-            qt.QVBoxLayout(parent)
+            self.windows.append(window := qt.QWidget())
+            qt.QVBoxLayout(window)
+            parent = SimpleNamespace(window=window, layout=window.layout, isEntered=is_entered)
             self.widgets[name] = getattr(self.modules[name], f"{name}Widget")(parent)
             self.widgets[name].setup()
-            parent.visible = True
+            window.visible = True
         return self.widgets[name]
 
     def select(self, name):
@@ -121,32 +128,41 @@ class Host:
         """Run the event loop until the panels have nothing left to do."""
         deadline = time.monotonic() + 600
         while True:
-            self.qt_application.processEvents()
+            user.wait(1)
             if self.faults:
                 raise self.faults.pop(0)
-            if not any(each.active for each in list(LIVING) if isinstance(each, qt.QTimer)):
+            if not any(each.active for each in list(toolkit.LIVING) if isinstance(each, qt.QTimer)):
                 return
             assert time.monotonic() < deadline, "a panel never comes to rest"
-            QtCore.QThread.msleep(1)
 
-    def click(self, button):
+    def press(self, button):
+        """A click, without waiting for what it starts. A folded box is opened first."""
+        box = button
+        while (box := box.parent()) is not None:
+            if getattr(box, "collapsed", False):
+                box.collapsed = False
         assert button.enabled, f"{button.text} is disabled"
         assert button.visible, f"{button.text} is hidden"
-        button.real.click()
+        user.click(button, 8, button.height // 2)
+
+    def click(self, button):
+        self.press(button)
         self.settle()
 
     def choose(self, combo, item):
         """A node of a node selector, or the index or text of a combo box's item."""
         assert combo.enabled
-        if isinstance(combo, widgets.qMRMLNodeComboBox):
-            combo.real.choose(item)
-        else:
-            combo.currentIndex = index = combo.real.findText(item) if isinstance(item, str) else item
-            assert 0 <= index < combo.count
-            combo.real.activated.emit(index)
+        index = item if isinstance(item, int) else combo.findText(item) if isinstance(item, str) else combo.index_of(item)
+        assert index >= 0
+        combo.currentIndex = index - 1
+        user.key(combo, qt.Qt.Key_Down)
         self.settle()
+
+    def _add_sample(self, *, category, sampleName, nodeNames, customDownloader):
+        self.samples[sampleName] = lambda: customDownloader(None)
 
     def _show_error(self, text, title, **properties):
         self.errors.append(text)
         if "detailedText" in properties:
             self.faults.append(AssertionError(properties["detailedText"]))
+        user.wait(30)  # the dialog has an event loop of its own

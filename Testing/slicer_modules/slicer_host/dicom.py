@@ -19,7 +19,9 @@ class DICOMPlugin:
         """Files the node under a new patient and study, with the attributes that our code reads."""
         tree = slicer.vtkMRMLSubjectHierarchyNode.ResolveSubjectHierarchy(slicer.mrmlScene)
         item = tree.GetItemByDataNode(node) or tree.CreateItem(tree.GetSceneItemID(), node)
-        patient = tree.CreateSubjectItem(tree.GetSceneItemID(), "Patient")
+        name, number = (slicer.dicomDatabase.fileValue(loadable.files[0], tag) for tag in ("0010,0010", "0010,0020"))
+        patient = tree.CreateSubjectItem(tree.GetSceneItemID(), f"{name} ({number})")
+        tree.SetItemUID(patient, "DICOM", number)
         tree.SetItemParent(item, study := tree.CreateStudyItem(patient, "Study"))
         for owner, name, tag in (
             (patient, "PatientName", "0010,0010"),

@@ -1,78 +1,86 @@
-"""The two CTK and Slicer widgets that the panels use, rebuilt from plain Qt."""
+"""The two CTK and Slicer widgets that the panels use, as mixins that call only what PySide6 and PythonQt have in common."""
+
+from types import SimpleNamespace
+from weakref import WeakSet
 
 import slicer
-from PySide6 import QtCore, QtGui, QtWidgets
 
 HEADER = 26
+SELECTORS = WeakSet()
 
 
-class ctkCollapsibleButton(QtWidgets.QWidget):
-    def __init__(self):
-        super().__init__()
-        self.text, self._collapsed = "", False
+class Collapsible:
+    """For a QWidget."""
+
+    def prepare(self, header):
+        self._header, self._text, self._collapsed = header, "", False
+        header.setStyleSheet("background: #dcdcdc; padding-left: 8px")
+        header.setGeometry(0, 0, 2000, HEADER - 2)
         self.setContentsMargins(0, HEADER, 0, 0)
 
-    @property
-    def collapsed(self):
-        return self._collapsed
-
-    @collapsed.setter
-    def collapsed(self, collapsed):
-        self._collapsed = collapsed
+    def _set(self, text, collapsed):
+        self._text, self._collapsed = text, collapsed
+        self._header.setText(f"{'▸' if collapsed else '▾'}  {text}")
         self.setMinimumHeight(HEADER if collapsed else 0)
         self.setMaximumHeight(HEADER if collapsed else 2**24 - 1)
 
-    def paintEvent(self, event):
-        painter = QtGui.QPainter(self)
-        bar = QtCore.QRect(0, 0, self.width(), HEADER - 2)
-        painter.fillRect(bar, QtGui.QColor("#dcdcdc"))
-        painter.drawText(bar.adjusted(8, 0, 0, 0), QtCore.Qt.AlignVCenter, f"{'▸' if self._collapsed else '▾'}  {self.text}")
+    text = property(lambda self: self._text, lambda self, text: self._set(text, self._collapsed))
+    collapsed = property(lambda self: self._collapsed, lambda self, collapsed: self._set(self._text, collapsed))
 
 
-class qMRMLNodeComboBox(QtWidgets.QComboBox):
-    """As the real one, it follows the scene, and without `noneEnabled` it selects a node on its own."""
+class NodeSelector:
+    """For a QComboBox. As the real one, it follows the scene, and takes a neighbour when its node is removed."""
 
-    nodeActivated = QtCore.Signal(object)
-
-    def __init__(self):
-        super().__init__()
-        self.nodeTypes = ()
+    def prepare(self, activated):
         self.noneEnabled, self.noneDisplay, self.addEnabled, self.removeEnabled = False, "None", True, True
-        self._nodes, self._current, self._scene, self._tags = [], None, None, []
-        self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self._types, self._nodes, self._current, self._scene, self._tags, self._slots = (), [], None, None, [], []
+        self.nodeActivated = SimpleNamespace(connect=self._slots.append)
+        activated(self._activate)
+        self.setEnabled(False)
+        SELECTORS.add(self)
+
+    @property
+    def nodeTypes(self):
+        return self._types
+
+    @nodeTypes.setter
+    def nodeTypes(self, names):
+        self._types = tuple(names)  # one string falls into its characters
 
     def setMRMLScene(self, scene):
         for tag in self._tags:
             self._scene.RemoveObserver(tag)
-        events = (
-            slicer.vtkMRMLScene.NodeAddedEvent,
-            slicer.vtkMRMLScene.NodeRemovedEvent,
-            slicer.vtkMRMLScene.EndBatchProcessEvent,
-        )
+        events = (getattr(slicer.vtkMRMLScene, f"{name}Event") for name in ("NodeAdded", "NodeRemoved", "EndBatchProcess"))
         self._scene, self._tags = scene, [scene.AddObserver(event, self._follow) for event in events] if scene else []
+        self.setEnabled(bool(scene))
         self._follow()
 
     def _listed(self, node):
-        return any(map(node.IsA, self.nodeTypes)) and not node.GetHideFromEditors()
+        return any(map(node.IsA, self._types)) and not node.GetHideFromEditors()
 
     def _follow(self, *_):
         if self._scene and self._scene.IsBatchProcessing():
             return
+        place = self._nodes.index(self._current) if self._current in self._nodes else 0
         self._nodes = [None] * self.noneEnabled + list(filter(self._listed, self._scene.GetNodes() if self._scene else []))
         self.clear()
         self.addItems([node.GetName() if node else self.noneDisplay for node in self._nodes])
-        self.setCurrentNode(self._current if self._current in self._nodes else next(iter(self._nodes), None))
+        self.setCurrentNode(self._current if self._current in self._nodes else [None, *self._nodes[: place + 1]][-1])
 
     def currentNode(self):
         return self._current
 
     def setCurrentNode(self, node):
-        node = node if node in self._nodes else None
-        self.setCurrentIndex(self._nodes.index(node) if node in self._nodes else -1)
-        self._current = node
+        if node is not None and not isinstance(node, slicer.vtkMRMLNode):
+            raise TypeError("setCurrentNode takes a node")
+        self._current = node if node in self._nodes else None
+        self.setCurrentIndex(self._nodes.index(self._current) if self._current in self._nodes else -1)
 
-    def choose(self, node):
-        """As a user would."""
-        assert node in self._nodes, "the selector does not offer this node"
-        self.setCurrentNode(node)
-        self.nodeActivated.emit(node)
+    def index_of(self, node):
+        """For the host: where the user finds the node."""
+        return self._nodes.index(node)
+
+    def _activate(self, index):
+        self._current = self._nodes[index]
+        for slot in self._slots:
+            slot(self._current)

@@ -8,15 +8,17 @@ import slicer
 import vtk
 
 from cardiacmr.errors import InputError
-from cardiacmr.mrml import views
+from cardiacmr.mrml import apart, views
+from cardiacmr.mrml.identity import new_name
 from cardiacmr.mrml.models import Models
-from cardiacmr.mrml.nodes import read_state, referenced, write_state
+from cardiacmr.mrml.nodes import read_state, referenced, rename, write_state
 from cardiacmr.mrml.origin import vet
 from cardiacmr.mrml.outputs import Outputs
 from cardiacmr.mrml.points import INSERTIONS, Points
 from cardiacmr.mrml.result import Result
 from cardiacmr.mrml.volumes import Images
-from cardiacmr.study import Analysis, Label, Progress, Results, Segmentation, Study, Task, no_progress
+from cardiacmr.results import Results
+from cardiacmr.study import Analysis, Label, Progress, Segmentation, Study, Task, no_progress
 
 
 class Case:
@@ -63,6 +65,25 @@ class Case:
         return not read_state(self.node).get("hidden")
 
     @property
+    def in_view(self) -> bool:
+        """Whether it is on show, and the reader has not put other images in the short-axis view since."""
+        layers = views.layers()
+        return self.on_show and not (layers and apart.shows_other_images(layers, [self.volume, *self._overlays]))
+
+    @property
+    def _overlays(self) -> list[Any]:
+        return [result.probability for result in self.results if result.probability]
+
+    def named_nodes(self) -> list[tuple[str, Any]]:
+        """The nodes that were made for the study, each with what follows the study's name in its own."""
+        groups = [self.outputs.nodes, self.points.nodes, *(result.named_nodes for result in self.results)]
+        return [pair for group in groups for pair in group.items()]
+
+    def drawn_nodes(self) -> list[Any]:
+        """What is drawn over the images."""
+        return [*self.points.nodes.values(), *(result.segmentation for result in self.results)]
+
+    @property
     def settings(self) -> dict[str, Any]:
         state = read_state(self.node)
         return {name: state.get(name, default) for name, default in self.defaults.items()}
@@ -94,7 +115,15 @@ class Case:
     def choose(self, result: Result) -> None:
         self.node.SetNodeReferenceID("result", result.node.GetID())
         for each in self.results:
-            each.segmentation.SetDisplayVisibility(each is result)
+            each.segmentation.SetDisplayVisibility(each is result and self.on_show)
+        others = [each.segmentation for each in self.results if each is not result]
+        for editor in slicer.util.getNodesByClass("vtkMRMLSegmentEditorNode"):  # or strokes would go to a hidden result
+            if editor.GetSegmentationNode() in others:
+                editor.SetAndObserveSegmentationNode(result.segmentation)
+
+    @property
+    def needs_network(self) -> bool:
+        return bool(self.settings["method"] == "network")
 
     def analyse(self, progress: Progress = no_progress) -> None:
         self.adopt(self.prepare()(progress))
@@ -106,20 +135,25 @@ class Case:
         vet(self.images, self.task)
         return self.images.study()
 
-    def adopt(self, analysis: Analysis, *, focus: bool = True) -> None:
+    def adopt(self, analysis: Analysis) -> None:
         """Show a new result. Earlier ones are removed unless the reader edited them."""
-        images, earlier = self.images, self.results
+        earlier = self.results
+        self.add_result(analysis)
+        for each in earlier:
+            if not self.is_worth_keeping(each):
+                each.remove()
+        self.refresh()
+        if self.in_view:
+            self.focus()
+
+    def add_result(self, analysis: Analysis) -> Result:
+        images = self.images
         if images.shape != analysis.study.pixels.shape:
             raise InputError("The study changed during the analysis. Analyse again.")
         result = Result.create(images, self.keys, analysis.segmentation)
         self.node.AddNodeReferenceID("results", result.node.GetID())
-        for each in earlier:
-            if not self.is_worth_keeping(each):
-                each.remove()
         self.choose(self.results[-1])
-        self.refresh()
-        if focus:
-            self.focus()
+        return self.results[-1]
 
     def is_worth_keeping(self, result: Result) -> bool:
         return result.holds_work(self.images) or result.segmentation is self.node.GetNodeReference("myocardium")
@@ -131,7 +165,11 @@ class Case:
                 Result(node).remove()
         images, result = self.images, self.result
         self.is_usable = False
+        if images.sequence:  # to find it once the volume is deleted
+            self.node.SetNodeReferenceID("frames", images.sequence.GetID())
         try:
+            apart.confine(self.drawn_nodes(), self.volume, self._overlays)
+            self._follow_renaming(images)
             study_now = images.signature(), self.settings, self.points.voxels(INSERTIONS)
             self.is_usable = True
             if (seen := (result, result and result.signature(images), study_now)) != self._seen:
@@ -151,9 +189,21 @@ class Case:
         self.outputs.show_numbers(self.analysis.results)
         self.publish(self.analysis)
 
+    def _follow_renaming(self, images: Images) -> None:
+        """Node names and paths come from file names, which often hold the identity that the reader is taking out."""
+        if not (patient := new_name(self.volume)):
+            return
+        images.forget_dicom()
+        if read_state(self.node).get("named_after") != patient:
+            write_state(self.node, named_after=patient)
+            name = f"{patient} {'cine' if self.task == 'cine' else 'LGE'}"
+            for part, node in [("", images.holder), ("", self.volume), ("browser", images.browser), *self.named_nodes()]:
+                if node:
+                    rename(node, f"{name} {part}".strip())
+
     def _follow_transform(self) -> None:
         nodes = [node for result in self.results for node in (result.segmentation, result.probability)]
-        for node in filter(None, nodes + self.points.nodes):
+        for node in filter(None, [*nodes, *self.points.nodes.values()]):
             node.SetAndObserveTransformNodeID(self.volume.GetTransformNodeID())
 
     def measure(self, study: Study, segmentation: Segmentation) -> Results:
@@ -171,12 +221,12 @@ class Case:
     def focus(self) -> None:
         """Zoom the views on the ventricle, at end diastole."""
         if self.analysis:
-            phase = self.analysis.results.get("ed_phase", 0)
+            phase = self.analysis.results["ed_phase"] if self.analysis.results["task"] == "cine" else 0
             labels = self.analysis.segmentation.labels[phase]
             index, row, column = np.argwhere((labels > 0) & (labels != Label.RV.value)).mean(0)
             views.go_to(self.images, phase=phase)
             views.look_at(self.images, (column, row, round(index)))
-            views.window_on(self.volume, self.analysis.study.pixels[phase][labels > 0])
+            views.window_on(self.volume, self.analysis.study.pixels[phase][labels > 0], read_state(self.node).get("window"))
             self.aim_camera(self.analysis)
 
     def aim_camera(self, analysis: Analysis) -> None:
@@ -185,7 +235,7 @@ class Case:
     def show(self) -> None:
         """Put this study, and its result alone, in the views."""
         write_state(self.node, hidden=False)
-        for node in self.points.nodes:
+        for node in self.points.nodes.values():
             node.SetDisplayVisibility(True)
         if self.result:
             self.choose(self.result)
@@ -193,6 +243,7 @@ class Case:
         self.refresh()
         if self.is_usable:
             views.show_study(self.images)
+            apart.confine(self.drawn_nodes(), self.volume, self._overlays)
             self.focus()
 
     def events(self) -> Iterator[tuple[Any, Sequence[int]]]:
@@ -201,7 +252,7 @@ class Case:
         yield self.volume, (modified, self.volume.TransformModifiedEvent, self.volume.ImageDataModifiedEvent)
         yield self.images.browser, (modified,)
         yield self.node, (modified,)
-        for node in self.points.nodes:
+        for node in self.points.nodes.values():
             yield node, (markups.PointModifiedEvent, markups.PointRemovedEvent)
         if self.result:
             edits = segmentation.SourceRepresentationModified, segmentation.SegmentModified

@@ -18,9 +18,11 @@ from cardiacmr.mrml.nodes import read_state, write_state
 from cardiacmr.mrml.points import SEED
 from cardiacmr.mrml.segments import ENDO, EPI, LOOKS, RV, Masks
 from cardiacmr.options import CineOptions
-from cardiacmr.study import Analysis, Label, Progress, Results, Segmentation, Study
+from cardiacmr.results import Results, as_cine
+from cardiacmr.study import Analysis, Label, Progress, Segmentation, Study
 
 End = Literal["base", "apex"]
+PhaseName = Literal["ed_phase", "es_phase"]
 _GAP_MM = 12.0
 
 
@@ -40,7 +42,7 @@ class CineCase(Case):
     def measure(self, study: Study, segmentation: Segmentation) -> Results:
         return measure_cine(study, segmentation, self.options())
 
-    def mark_phase(self, name: Literal["ed_phase", "es_phase"]) -> None:
+    def mark_phase(self, name: PhaseName) -> None:
         """Make the phase on show end diastole or end systole. Whichever it was chosen as before is found anew."""
         phase, settings = self.images.phase, self.settings
         self.change(**{name: phase} | {key: None for key in ("ed_phase", "es_phase") if settings[key] == phase})
@@ -110,8 +112,9 @@ class CineCase(Case):
 
     def publish(self, analysis: Analysis) -> None:
         labels, geometry = analysis.segmentation.labels, analysis.study.geometry
-        ed, es = analysis.results["ed_phase"], analysis.results["es_phase"]
-        self.outputs.show_curve(analysis.results)
+        results = as_cine(analysis.results)
+        ed, es = results["ed_phase"], results["es_phase"]
+        self.outputs.show_curve(results)
         self.models.show("ED", self.keys, labels[ed], geometry)
         centre, up, aside, width_mm, height_mm = heart_axes(analysis, ed, Label.RV)
         shift = np.eye(4)
@@ -130,7 +133,8 @@ class CineCase(Case):
                 model.SetDisplayVisibility(self.on_show and self.beating == (group == "beating"))
 
     def aim_camera(self, analysis: Analysis) -> None:
-        centre, up, aside, width_mm, height_mm = heart_axes(analysis, analysis.results["ed_phase"], Label.RV)
-        if not self.beating and analysis.results["es_phase"] is not None:
+        results = as_cine(analysis.results)
+        centre, up, aside, width_mm, height_mm = heart_axes(analysis, results["ed_phase"], Label.RV)
+        if not self.beating and results["es_phase"] is not None:
             centre, width_mm = centre - aside * (width_mm + _GAP_MM) / 2, 2 * width_mm + _GAP_MM
         views.aim_camera(centre, np.cross(up, aside) + 0.25 * up, up, 1.05 * max(width_mm, height_mm + 2 * _GAP_MM))

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from cardiacmr.io import write_analysis
+from cardiacmr.io.anonymous import anonymised
 from cardiacmr.mrml.case import Case
 from cardiacmr.mrml.origin import with_source
 from cardiacmr.study import Progress
@@ -14,8 +15,6 @@ def prepare_export(
     case: Case, folder: Path, kinds: Sequence[str] = (), *, report: bool = True, anonymous: bool = False, overwrite: bool = False
 ) -> Callable[[Progress], list[Path]]:
     """The work, which touches no node. `kinds` are among `io.EXPORTS`."""
-    from cardiacmr.report import render_report  # needs packages that Slicer lacks at first
-
     analysis, dicom = case.current(), case.images.dicom
 
     def work(progress: Progress) -> list[Path]:
@@ -23,9 +22,14 @@ def prepare_export(
         if any(kind.startswith("dicom") for kind in kinds):
             progress(0.1, "Reading the DICOM images")
             study = with_source(study, dicom)
-        progress(0.3, "Making the report")
-        files = {"report.html": render_report(analysis, anonymous=anonymous).encode()} if report else {}
+        written, files = replace(analysis, study=study), {}
+        written = anonymised(written) if anonymous else written
+        if report:
+            from cardiacmr.report import render_report  # needs packages that Slicer lacks at first
+
+            progress(0.3, "Making the report")
+            files["report.html"] = render_report(written, anonymous=anonymous).encode()
         progress(0.6, "Writing")
-        return write_analysis(replace(analysis, study=study), folder, overwrite=overwrite, exports=kinds, extra_files=files)
+        return write_analysis(written, folder, overwrite=overwrite, exports=kinds, extra_files=files, anonymous=anonymous)
 
     return work

@@ -1,22 +1,23 @@
 """The two modules' logic: which study is chosen, and keeping every study's numbers in step with the scene."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 import slicer
 import vtk
 
+from cardiacmr.errors import InputError
 from cardiacmr.io import read_study
-from cardiacmr.mrml import views
+from cardiacmr.mrml import TASK, apart, views
 from cardiacmr.mrml.case import Case
 from cardiacmr.mrml.cine import CineCase
-from cardiacmr.mrml.nodes import Watch, add_node, referenced, remove_node, roles_of, write_state
+from cardiacmr.mrml.nodes import Watch, add_node, hierarchy, read_state, referenced, remove_node, roles_of, write_state
 from cardiacmr.mrml.scar import ScarCase
-from cardiacmr.mrml.volumes import Images, add_study, volume_of
+from cardiacmr.mrml.volumes import Images, add_study, remove_cine, volume_of
 from cardiacmr.study import Progress, Study, no_progress
 
-TASK = "CardiacMR.task"
 _STATE_NODE = "vtkMRMLScriptedModuleNode"
 C = TypeVar("C", bound=Case)
 
@@ -57,13 +58,19 @@ class Logic(Generic[C]):
             case_node = add_node(_STATE_NODE, "CardiacMR case")
             case_node.SetAttribute(TASK, self.case_class.task)
             case_node.SetNodeReferenceID("volume", volume.GetID())
+            write_state(case_node, window=views.window_of(volume))
             case = self._cases[case_node] = self.case_class(case_node)
         self._selection().SetNodeReferenceID("case", case.node.GetID())
-        for other in case_nodes():
-            if other is not case.node:
-                _hide(other)
+        _hide_all_but(case.node)
         case.show()
         return case
+
+    def bring_into_view(self) -> None:
+        """Give the views back to the chosen study, in the phase that it was in."""
+        if (case := self.case) and not case.in_view:
+            phase = case.images.phase
+            self.select(case.volume)
+            views.go_to(case.images, phase=phase)
 
     def deselect(self) -> None:
         if self.case:
@@ -84,12 +91,18 @@ class Logic(Generic[C]):
         return list(self._cases.values())
 
     def refresh(self) -> None:
-        """Measure again what has changed. A deleted study takes its numbers with it; its segmentations stay."""
+        """Measure again what has changed. A deleted study takes its numbers with it; its segmentations stay, hidden."""
+        with suppress(InputError):  # the case of a newer format says so itself
+            if self.case and self.case.on_show:  # a second scene, opened into this one, brings its own study on show
+                _hide_all_but(self.case.node)
         for case in self.cases:
             if case.volume:
                 case.refresh()
             else:
+                _hide(case.node)
                 case.outputs.clear()
+                for sequence in referenced(case.node, "frames"):
+                    remove_cine(sequence)
                 for node in [*referenced(case.node, "results"), case.node]:
                     remove_node(node)
         if self._watch:
@@ -98,7 +111,8 @@ class Logic(Generic[C]):
             self._watch.only(
                 [
                     (scene, events),
-                    (views.layers(), [vtk.vtkCommand.ModifiedEvent]),
+                    (hierarchy() if self.cases else None, [slicer.vtkMRMLSubjectHierarchyNode.SubjectHierarchyItemModifiedEvent]),
+                    *((composite, [vtk.vtkCommand.ModifiedEvent]) for composite in apart.composites()),
                     *(pair for case in self.cases for pair in case.events()),
                 ]
             )
@@ -137,11 +151,21 @@ def name_of(paths: Sequence[Path | str]) -> str:
     return Path(paths[0]).absolute().name.split(".")[0] or "Study"
 
 
+def _hide_all_but(case_node: Any) -> None:
+    for other in case_nodes():
+        if other is not case_node and not read_state(other).get("hidden"):
+            _hide(other)
+
+
 def _hide(case_node: Any) -> None:
     """Take a study's contours, markups, models, chart and tables out of the views."""
     write_state(case_node, hidden=True)
     nodes = [node for role in roles_of(case_node) if role != "volume" for node in referenced(case_node, role)]
     nodes += [node for result in referenced(case_node, "results") for node in referenced(result, "segmentation")]
+    overlays = {node.GetID() for result in referenced(case_node, "results") for node in referenced(result, "probability")}
+    for composite in apart.composites():
+        if composite.GetForegroundVolumeID() in overlays:
+            composite.SetForegroundVolumeID(None)
     for node in nodes:
         if node.IsA("vtkMRMLDisplayableNode") and node.GetDisplayNode():
             node.SetDisplayVisibility(False)

@@ -9,8 +9,9 @@ import slicer
 import vtk
 
 from cardiacmr.errors import InputError
+from cardiacmr.results.warnings import level_of
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 STATE = "CardiacMR.state"
 LPS_TO_RAS = np.diag([-1.0, -1.0, 1.0, 1.0])  # and back
 
@@ -32,6 +33,19 @@ def remove_node(node: Any) -> None:
             slicer.mrmlScene.RemoveNode(member)
 
 
+def rename(node: Any, name: str) -> None:
+    """Leave the old name nowhere that a saved scene would show it: nor in a sequence's items, nor as a file name."""
+    node.SetName(name)
+    if node.GetAttribute("Sequences.BaseName"):
+        node.SetAttribute("Sequences.BaseName", name)
+    for storage in referenced(node, "storage"):
+        storage.SetFileName("")
+        storage.ResetFileNameList()
+        node.StorableModified()
+    for number in range(node.GetNumberOfDataNodes() if node.IsA("vtkMRMLSequenceNode") else 0):
+        rename(node.GetNthDataNode(number), name)
+
+
 def referenced(node: Any, role: str) -> list[Any]:
     nodes = [node.GetNthNodeReference(role, n) for n in range(node.GetNumberOfNodeReferences(role))]
     return [found for found in nodes if found is not None]
@@ -42,10 +56,12 @@ def roles_of(node: Any) -> list[str]:
 
 
 def read_state(node: Any) -> dict[str, Any]:
-    """What `write_state` left on the node. It is saved with the scene."""
+    """What `write_state` left on the node, brought up to today's format. It is saved with the scene."""
     state: dict[str, Any] = json.loads(node.GetAttribute(STATE) or "{}")
     if state.get("format_version", FORMAT_VERSION) > FORMAT_VERSION:
         raise InputError("This scene was saved by a newer version of CardiacMR. Update the extension to work on it.")
+    if state.get("format_version") == 1 and "warnings" in state:
+        state["warnings"] = [{"level": level_of(notice["code"]), **notice} for notice in state["warnings"]]
     return state
 
 

@@ -7,17 +7,14 @@ import numpy as np
 import slicer
 
 from cardiacmr.errors import InputError
+from cardiacmr.examination import FEWEST_SLICES
 from cardiacmr.io import read_study
 from cardiacmr.io.checks import checked
-from cardiacmr.io.dicom.stacks import FEWEST_SLICES
+from cardiacmr.io.folding import holds_stacked_phases
 from cardiacmr.io.volume import has_suffix
 from cardiacmr.mrml.nodes import hierarchy, read_state, write_state
 from cardiacmr.mrml.volumes import REMEDY, Images
 from cardiacmr.study import Study, Task
-
-_FEWEST_STACKED = 20
-_LONGEST_PERIOD = 60
-_MORE_ALIKE = 0.7
 
 
 def vet(images: Images, task: Task) -> None:
@@ -30,7 +27,7 @@ def vet(images: Images, task: Task) -> None:
     study = images.study()
     if study.pixels.shape[1] < FEWEST_SLICES:
         raise InputError(f"This is not a stack: Slicer loads a study of one series per slice as separate images. {REMEDY}")
-    if len(study.pixels) == 1 and _is_stacked(study.pixels[0]):
+    if len(study.pixels) == 1 and holds_stacked_phases(study.pixels[0]):
         raise InputError(f"This volume is a cine whose phases were stacked as if they were slices. {REMEDY}")
     storage = images.volume.GetStorageNode()
     if len(study.pixels) == 1 and storage and phases_in(Path(storage.GetFileName() or "")) > 1:
@@ -82,22 +79,3 @@ def _dicom_files(images: Images) -> list[str]:
     uids = tree.GetItemUID(item, slicer.vtkMRMLSubjectHierarchyConstants.GetDICOMInstanceUIDName()) if item and database else ""
     files = [database.fileForInstance(uid) for uid in uids.split()] if database else []
     return files if all(Path(file).is_file() for file in files) else []
-
-
-def _is_stacked(voxels: np.ndarray) -> bool:
-    """In a true volume each slice is most like its neighbours. Among stacked phases, images a period apart are more alike."""
-    count, rows, columns = voxels.shape
-    if count < _FEWEST_STACKED or min(rows, columns) < 8:
-        return False
-    blocks = voxels[:, : rows // 4 * 4, : columns // 4 * 4].reshape(count, rows // 4, 4, -1, 4).mean((2, 4))  # less noise
-
-    def distance(first: np.ndarray, second: np.ndarray) -> float:
-        return float(np.median(np.abs(blocks[first] - blocks[second]).mean((1, 2))))
-
-    for period in range(FEWEST_SLICES, min(count // 3, _LONGEST_PERIOD) + 1):
-        starts, every = np.arange(period, count, period), np.arange(period, count)
-        slice_by_slice = distance(starts - period, starts - 1), distance(starts - 1, starts)  # a beat ends as it began
-        phase_by_phase = distance(every - period, every), distance(every - 1, every)
-        if any(0 < apart < _MORE_ALIKE * neighbours for apart, neighbours in (slice_by_slice, phase_by_phase)):
-            return True
-    return False

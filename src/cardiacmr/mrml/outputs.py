@@ -8,11 +8,12 @@ import slicer
 import vtk
 from vtk.util.numpy_support import numpy_to_vtk
 
+from cardiacmr import palette
 from cardiacmr.measure.table import SEGMENT_LABELS, rows_of, segment_columns
-from cardiacmr.mrml.nodes import add_node, file_under, parent_item, referenced, remove_node, roles_of
+from cardiacmr.mrml.nodes import add_node, file_under, parent_item, remove_node, roles_of
 from cardiacmr.mrml.segments import ENDO, LOOKS, RV
 from cardiacmr.mrml.volumes import Images
-from cardiacmr.study import Results
+from cardiacmr.results import CineResults, Results
 
 PREFIX = "output."
 
@@ -34,10 +35,14 @@ class Outputs:
             file_under(parent_item(volume), node)
         return self[name]
 
+    @property
+    def nodes(self) -> dict[str, Any]:
+        names = (role.removeprefix(PREFIX) for role in roles_of(self._case) if role.startswith(PREFIX))
+        return {name: self[name] for name in names if self[name]}
+
     def clear(self) -> None:
-        for role in roles_of(self._case):
-            for node in referenced(self._case, role) if role.startswith(PREFIX) else ():
-                remove_node(node)
+        for node in self.nodes.values():
+            remove_node(node)
 
     def table(self, name: str, columns: Mapping[str, Sequence[Any] | np.ndarray]) -> Any:
         """Columns of text stay text; in the others None becomes NaN."""
@@ -91,15 +96,15 @@ class Outputs:
         else:
             remove_node(self["AHA segments"])
 
-    def show_curve(self, results: Results) -> None:
+    def show_curve(self, results: CineResults) -> None:
         lv, times = results["lv_volumes_ml"], results["phase_times_ms"]
         x_title, x = ("Time (ms)", times) if times else ("Phase", range(1, len(lv) + 1))
         table = self.table("volumes", {x_title: x, "LV (mL)": lv, "RV (mL)": results["rv_volumes_ml"] or [None] * len(lv)})
         series = [self.series("LV", table, "LV (mL)", LOOKS[ENDO].colour)]
         series += [self.series("RV", table, "RV (mL)", LOOKS[RV].colour)] if results["rv_volumes_ml"] else []
-        phases = {name: results[f"{name.lower()}_phase"] for name in ("ED", "ES") if results[f"{name.lower()}_phase"] is not None}
+        phases = {name: n for name, n in (("ED", results["ed_phase"]), ("ES", results["es_phase"])) if n is not None}
         points = {x_title: [x[n] for n in phases.values()], "LV (mL)": [lv[n] for n in phases.values()], "Phase name": [*phases]}
-        marks = self.series("ED and ES", self.table("ED and ES volumes", points), "LV (mL)", (0.1, 0.1, 0.1))
+        marks = self.series("ED and ES", self.table("ED and ES volumes", points), "LV (mL)", palette.shares(palette.INK))
         marks.SetLabelColumnName("Phase name")
         marks.SetLineStyle(slicer.vtkMRMLPlotSeriesNode.LineStyleNone)
         marks.SetMarkerStyle(slicer.vtkMRMLPlotSeriesNode.MarkerStyleDiamond)

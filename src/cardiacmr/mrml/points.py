@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import vtk
 
+from cardiacmr import palette
 from cardiacmr.mrml import views
 from cardiacmr.mrml.nodes import add_node, file_under, parent_item
 from cardiacmr.mrml.volumes import Images
@@ -25,9 +26,9 @@ class Points:
         return Images(self._case.GetNodeReference("volume"))
 
     @property
-    def nodes(self) -> list[Any]:
-        """The point lists that exist."""
-        return list(filter(None, map(self._case.GetNodeReference, MOST_POINTS)))
+    def nodes(self) -> dict[str, Any]:
+        """The point lists that exist, by role."""
+        return {role: node for role in MOST_POINTS if (node := self._case.GetNodeReference(role))}
 
     def node(self, role: str) -> Any:
         """The point list of `SEED`, `REMOTE` or `INSERTIONS`, made when first asked for."""
@@ -38,7 +39,7 @@ class Points:
             node.SetAndObserveTransformNodeID(self._images.volume.GetTransformNodeID())
             display = node.GetDisplayNode()
             display.SetVisibility3D(False)
-            display.SetSelectedColor(0.3, 0.9, 1.0)
+            display.SetSelectedColor(palette.shares(palette.TINT))
             display.SetGlyphScale(2)
             file_under(parent_item(self._images.volume), node)
             self._case.SetNodeReferenceID(role, node.GetID())

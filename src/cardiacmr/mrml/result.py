@@ -68,16 +68,23 @@ class Result:
         return self.node.GetNodeReference("probability")
 
     @property
+    def named_nodes(self) -> dict[str, Any]:
+        """Its nodes, by what follows the study's name in theirs."""
+        contours = f"contours ({read_state(self.node)['method']})"
+        nodes = {contours: self.segmentation, f"{contours} sequence": self.sequence, "scar probability": self.probability}
+        return {name: node for name, node in nodes.items() if node}
+
+    @property
     def exists(self) -> bool:
         return bool(self.segmentation and (self.sequence or len(read_state(self.node)["digests"]) == 1))
 
     def store(self, images: Images, keys: tuple[str, ...], found: Segmentation) -> None:
         """Replace these segments by what a method found."""
         digests, grid = read_state(self.node).get("digests") or [{} for _ in found.labels], images.grid
-        for phase, frame in enumerate(self._frames(len(found.labels))):
+        for phase, frame in enumerate(self._frame_nodes(len(found.labels))):
             masks = segments.masks_of(found.labels[phase])
             masks[GREY_ZONE] = np.zeros_like(masks[ENDO]) if found.grey_zone is None else found.grey_zone[phase].astype(bool)
-            segments.write_masks(frame, {key: masks[key] for key in keys}, grid)
+            _overwrite(frame, {key: masks[key] for key in keys}, grid)
             digests[phase] |= {key: segments.digest(masks[key]) for key in keys}
         write_state(
             self.node,
@@ -148,7 +155,7 @@ class Result:
 
     def write(self, images: Images, phase: int, masks: Masks) -> None:
         """An edit of one phase."""
-        segments.write_masks(self._frames(len(images.frames))[phase], masks, images.grid)
+        _overwrite(self._frame_nodes(len(images.frames))[phase], masks, images.grid)
         (self.sequence or self.segmentation).StorableModified()
         if images.browser:  # in a reopened scene the proxy is a copy, whose next edit would undo this one
             slicer.modules.sequences.logic().UpdateProxyNodesFromSequences(images.browser)
@@ -164,11 +171,22 @@ class Result:
 
     def _frames(self, phases: int) -> list[Any]:
         """The `vtkSegmentation` of each phase."""
+        return [node.GetSegmentation() for node in self._frame_nodes(phases)]
+
+    def _frame_nodes(self, phases: int) -> list[Any]:
         sequence = self.sequence
         nodes = [sequence.GetNthDataNode(n) for n in range(sequence.GetNumberOfDataNodes())] if sequence else [self.segmentation]
         if len(nodes) != phases:
             raise InputError("The study and its segmentation no longer have the same phases. Analyse again.")
-        return [node.GetSegmentation() for node in nodes]
+        return nodes
+
+
+def _overwrite(node: Any, masks: Masks, grid: np.ndarray) -> None:
+    """Into a copy, which ends the Segment Editor's history: undoing an earlier stroke would take this change back too."""
+    copy = slicer.vtkSegmentation()
+    copy.DeepCopy(node.GetSegmentation())
+    segments.write_masks(copy, masks, grid)
+    node.SetAndObserveSegmentation(copy)
 
 
 def _age(segment: Any) -> int:

@@ -13,16 +13,18 @@ from cardiacmr.mrml import views
 from cardiacmr.mrml.case import Case
 from cardiacmr.mrml.contours import contours_in
 from cardiacmr.mrml.models import heart_axes
-from cardiacmr.mrml.nodes import add_node, file_under, parent_item, read_state, remove_node, write_state
+from cardiacmr.mrml.nodes import add_node, file_under, parent_item, read_state, referenced, remove_node, write_state
 from cardiacmr.mrml.outputs import edited
 from cardiacmr.mrml.points import REMOTE
+from cardiacmr.mrml.result import Result
 from cardiacmr.mrml.segments import ENDO, EPI, GREY_ZONE, LOOKS, MVO, RV, SCAR, digest, write_masks
 from cardiacmr.options import SCAR_METHODS, ScarOptions
-from cardiacmr.study import Analysis, Label, Progress, Results, Segmentation, Study, scar_of, wall_of
+from cardiacmr.results import Results, by_key, quantities
+from cardiacmr.study import Analysis, Label, Progress, Segmentation, Study, scar_of, wall_of
 
 Comparison = dict[str, Results | str]
 """Each method's results, or its reason for giving none."""
-_COMPARED = {"Scar (g)": "scar_mass_g", "Scar (%)": "scar_percent", "MVO (g)": "mvo_mass_g", "Grey zone (g)": "grey_zone_mass_g"}
+_COMPARED = ("scar_mass_g", "scar_percent", "mvo_mass_g", "grey_zone_mass_g")
 _BINS = 64
 
 
@@ -38,6 +40,10 @@ class ScarCase(Case):
         """The segmentation node whose myocardium an analysis keeps; None lets the network find it."""
         return self.node.GetNodeReference("myocardium")
 
+    @property
+    def needs_network(self) -> bool:
+        return super().needs_network or not self.myocardium
+
     def set_myocardium(self, node: Any | None) -> None:
         self.node.SetNodeReferenceID("myocardium", node.GetID() if node else None)
 
@@ -49,8 +55,20 @@ class ScarCase(Case):
         node.CreateDefaultDisplayNodes()
         write_masks(node.GetSegmentation(), dict.fromkeys((EPI, ENDO), np.zeros(images.shape[1:], bool)), images.grid)
         file_under(parent_item(self.volume), node)
+        self.node.AddNodeReferenceID("drawings", node.GetID())
         self.set_myocardium(node)
         return node
+
+    def named_nodes(self) -> list[tuple[str, Any]]:
+        return [*super().named_nodes(), *(("myocardium", node) for node in referenced(self.node, "drawings"))]
+
+    def drawn_nodes(self) -> list[Any]:
+        return [*super().drawn_nodes(), *referenced(self.node, "drawings")]
+
+    def show(self) -> None:
+        super().show()
+        if self.myocardium and not self.result:
+            self.myocardium.SetDisplayVisibility(True)
 
     def prepare(self) -> Callable[[Progress], Analysis]:
         study, options = self.study(), self.options()
@@ -58,8 +76,8 @@ class ScarCase(Case):
         by_reader = any(each.segmentation is self.myocardium and each.read(self.images).edited for each in self.results)
         return lambda progress: _marked(analyse_scar(study, options, contours=contours, progress=progress), by_reader)
 
-    def adopt(self, analysis: Analysis, *, focus: bool = True) -> None:
-        super().adopt(analysis, focus=focus)
+    def adopt(self, analysis: Analysis) -> None:
+        super().adopt(analysis)
         if self.myocardium:
             self.myocardium.SetDisplayVisibility(False)
 
@@ -67,16 +85,33 @@ class ScarCase(Case):
         return measure_scar(study, segmentation, self.options())
 
     def set_threshold(self, threshold: float) -> None:
-        """Make scar all muscle at or above a grey level. Scar that the reader has edited stays in a result of its own."""
-        shown, result = self.current(), self.result
+        """Make scar all muscle at or above a grey level. The method's result, and scar that the reader edited, are kept."""
+        shown, result, methods_result = self.current(), self.result, self.methods_result
         assert result
-        options = replace(self.options(), method=shown.segmentation.method, parameters={}, threshold=threshold)
+        form = {name: value for name, value in self.options().parameters.items() if name == "published"}
+        options = replace(self.options(), parameters=form, threshold=threshold)
         analysis = analyse_scar(shown.study, options, contours=shown.segmentation.labels)
         tissues, inherited = (GREY_ZONE, SCAR, MVO), read_state(result.node)["edited"]
-        if result.changed & set(tissues):
-            self.adopt(_marked(analysis, inherited or bool(result.changed - set(tissues))), focus=False)
-        else:
+        if methods_result and not result.changed & set(tissues):
             result.store(self.images, tissues, _marked(analysis, inherited).segmentation)
+        else:
+            views.overlay(None)
+            own = self.add_result(_marked(analysis, inherited or bool(result.changed - set(tissues))))
+            own.node.SetNodeReferenceID("before threshold", (methods_result or result).node.GetID())
+        self.refresh()
+
+    @property
+    def methods_result(self) -> Result | None:
+        """The result that the reader's own threshold replaced; None unless a threshold's is on show."""
+        node = self.result and self.result.node.GetNodeReference("before threshold")
+        return next((result for result in self.results if result.node is node), None)
+
+    def drop_threshold(self) -> None:
+        """Back to the method's result. The threshold's goes unless the reader edited it."""
+        if (own := self.result) and (methods_result := self.methods_result):
+            self.choose(methods_result)
+            if not self.is_worth_keeping(own):
+                own.remove()
             self.refresh()
 
     def histogram(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -109,7 +144,11 @@ class ScarCase(Case):
 
     def adopt_comparison(self, comparison: Comparison) -> None:
         outcomes = comparison.values()
-        columns = {name: [None if isinstance(each, str) else each[key] for each in outcomes] for name, key in _COMPARED.items()}
+        columns = {
+            f"{quantity.name} ({quantity.unit})": [None if isinstance(each, str) else by_key(each)[key] for each in outcomes]
+            for key, quantity in quantities("scar").items()
+            if key in _COMPARED
+        }
         notes = [each if isinstance(each, str) else "" for each in outcomes]
         self.outputs.table("methods", {"Method": [*comparison], **columns, "Note": notes})
         self.refresh()

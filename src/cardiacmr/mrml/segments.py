@@ -14,6 +14,7 @@ import slicer
 from scipy import ndimage
 from vtk.util.numpy_support import numpy_to_vtk, vtk_to_numpy
 
+from cardiacmr import palette
 from cardiacmr.io.terminology import SEGMENTS
 from cardiacmr.mrml.nodes import matrix_from
 from cardiacmr.study import Label, scar_of, wall_of
@@ -26,7 +27,7 @@ LOOKS = {
     EPI: replace(SEGMENTS[Label.MYOCARDIUM], name="Epicardium"),
     ENDO: replace(SEGMENTS[Label.CAVITY], name="Endocardium"),
     RV: SEGMENTS[Label.RV],
-    GREY_ZONE: replace(SEGMENTS[Label.SCAR], name="Grey zone", colour=(1.0, 0.55, 0.15)),
+    GREY_ZONE: replace(SEGMENTS[Label.SCAR], name="Grey zone", colour=palette.shares(palette.GREY_ZONE)),
     SCAR: SEGMENTS[Label.SCAR],
     MVO: SEGMENTS[Label.MVO],
 }

@@ -56,10 +56,15 @@ def _screen_axes(images: Images) -> tuple[np.ndarray, np.ndarray]:
     return right if right @ _LATERAL_WALL_RAS > 0 else -right, up
 
 
-def window_on(volume: Any, grey_levels: np.ndarray) -> None:
-    """Fit the contrast to the heart, unless the reader has set it. It then no longer flickers from phase to phase."""
+def window_of(volume: Any) -> list[float] | None:
     display = volume.GetDisplayNode()
-    if display and display.GetAutoWindowLevel():
+    return [display.GetWindow(), display.GetLevel()] if display else None
+
+
+def window_on(volume: Any, grey_levels: np.ndarray, as_loaded: list[float] | None) -> None:
+    """Fit the contrast to the heart, unless the reader has set it. A sequence's is never automatic, hence `as_loaded`."""
+    display = volume.GetDisplayNode()
+    if display and (display.GetAutoWindowLevel() or (as_loaded and np.allclose(as_loaded, window_of(volume) or 0, 1e-4))):
         low, high = np.percentile(grey_levels, (0.5, 99))
         display.AutoWindowLevelOff()
         display.SetWindowLevelMinMax(low - 0.05 * (high - low), high)

@@ -10,15 +10,17 @@ import numpy as np
 import slicer
 
 from cardiacmr.errors import InputError
+from cardiacmr.io import instance_uids
 from cardiacmr.io.volume import credible_times, geometry_of
-from cardiacmr.mrml.nodes import LPS_TO_RAS, add_node, file_under, hierarchy, matrix_from, parent_item, read_state, write_state
+from cardiacmr.mrml.identity import IDENTITY, add_examination, identity_of
+from cardiacmr.mrml.nodes import LPS_TO_RAS, add_node, file_under, matrix_from, parent_item, read_state, remove_node, write_state
 from cardiacmr.study import Geometry, Notice, Patient, Study, Task
 
 VOLUME = "vtkMRMLScalarVolumeNode"
 REMEDY = "Load the study with this module's Open buttons, or with the CardiacMR reader in the DICOM browser."
 _TIME_ATTRIBUTES = ("MultiVolume.FrameIdentifyingDICOMTagName", "MultiVolume.FrameLabels")
-_IDENTITY = {"name": "DICOM.PatientName", "id": "DICOM.PatientID", "study_date": "DICOM.StudyDate"}
-_DICOM = "CardiacMR.dicom"
+_INDEX = "phase"
+_DICOM, _UIDS = "CardiacMR.dicom", "DICOM.instanceUIDs"
 _MOST_COLOURS = 4
 
 
@@ -82,7 +84,7 @@ class Images:
     def signature(self) -> tuple[Any, ...]:
         """Changes whenever `study()` would."""
         shape, ages = self.shape, [frame.GetImageData().GetPointData().GetScalars().GetMTime() for frame in self.frames]
-        return shape, ages, self.voxel_to_world.tobytes(), read_state(self.holder), self._patient()
+        return shape, ages, self.voxel_to_world.tobytes(), read_state(self.holder), self.patient
 
     def study(self) -> Study:
         state, shape, first = read_state(self.holder), self.shape, matrix_from(self.frames[0].GetIJKToRASMatrix)
@@ -98,18 +100,13 @@ class Images:
             Geometry(LPS_TO_RAS @ self.voxel_to_world, self.oriented),
             tuple(times_ms or ()) if whole else None,
             state.get("cycle_ms"),
-            self._patient(),
+            self.patient,
             tuple(Notice(**notice) for notice in state.get("warnings", ())),
         )
 
-    def _patient(self) -> Patient:
-        """The identity is where Slicer's DICOM import keeps it, so that renaming a patient in Data renames it here."""
-        tree = hierarchy()
-        item = tree.GetItemByDataNode(self.volume)
-        identity: dict[str, Any] = {
-            field: tree.GetAttributeFromItemAncestor(item, name) if item else "" for field, name in _IDENTITY.items()
-        }
-        return Patient(**identity, **read_state(self.holder).get("body", {}))
+    @property
+    def patient(self) -> Patient:
+        return Patient(**identity_of(self.volume), **read_state(self.holder).get("body", {}))
 
     def describe(self, study: Study) -> None:
         """Keep what a volume node cannot hold."""
@@ -118,13 +115,19 @@ class Images:
             oriented=study.geometry.oriented,
             times_ms=study.times_ms,
             cycle_ms=study.cycle_ms,
-            body={field: value for field, value in asdict(study.patient).items() if field not in _IDENTITY},
+            body={field: value for field, value in asdict(study.patient).items() if field not in IDENTITY},
             warnings=[asdict(notice) for notice in study.warnings],
         )
 
     def remember_dicom(self, paths: Sequence[Path | str], task: Task, series: str | None = None) -> None:
         arguments = {"paths": [str(Path(each).absolute()) for each in paths], "task": task, "series": series}
         self.holder.SetAttribute(_DICOM, json.dumps(arguments))
+
+    def forget_dicom(self) -> None:
+        """The paths, and the UIDs by which Slicer's views look the patient up in its database."""
+        for node, attribute in ((self.holder, _DICOM), *((each, _UIDS) for each in (self.volume, *self.frames))):
+            if node.GetAttribute(attribute):
+                node.RemoveAttribute(attribute)
 
     @property
     def is_from_dicom(self) -> bool:
@@ -138,16 +141,24 @@ class Images:
 
 def add_study(study: Study, name: str) -> Any:
     """The study as a volume, or as a sequence with its browser. Returns the volume node that the views show."""
-    volume = _add_frames(study.pixels, LPS_TO_RAS @ study.geometry.voxel_to_lps, name)
+    volume = _add_frames(study.pixels, LPS_TO_RAS @ study.geometry.voxel_to_lps, name, instance_uids(study))
     Images(volume).describe(study)
-    tree = hierarchy()
-    subject = tree.CreateSubjectItem(tree.GetSceneItemID(), study.patient.name or volume.GetName())
-    examination = tree.CreateStudyItem(subject, study.patient.study_date or "Study")
-    for field, attribute in _IDENTITY.items():
-        if value := getattr(study.patient, field):
-            tree.SetItemAttribute(examination if field == "study_date" else subject, attribute, value)
-    file_under(examination, volume)
+    file_under(add_examination(study.patient, volume.GetName()), volume)
     return volume
+
+
+def remove_cine(sequence: Any) -> None:
+    """Remove a sequence that `add_study` made, or its browser would put a deleted volume back. Any other is the user's."""
+    if sequence.GetIndexName() != _INDEX or not read_state(sequence):
+        return
+    browser = slicer.modules.sequences.logic().GetFirstBrowserNodeForSequenceNode(sequence)
+    proxy = browser and browser.GetProxyNode(sequence)
+    if browser and browser.GetNumberOfSynchronizedSequenceNodes(True) > 1:  # it goes on to serve the segmentations
+        browser.RemoveSynchronizedSequenceNode(sequence.GetID())
+    else:
+        remove_node(browser)
+    remove_node(proxy)
+    remove_node(sequence)
 
 
 def volume_of(node: Any) -> Any:
@@ -178,15 +189,20 @@ def fill_volume(volume: Any, voxels: np.ndarray, grid: np.ndarray) -> Any:
     return volume
 
 
-def _add_frames(pixels: np.ndarray, grid: np.ndarray, name: str) -> Any:
+def _add_frames(pixels: np.ndarray, grid: np.ndarray, name: str, uids: Sequence[list[str]] = ()) -> Any:
+    def frame(node: Any, phase: int) -> Any:
+        if uids:
+            node.SetAttribute(_UIDS, " ".join(uids[phase]))
+        return fill_volume(node, pixels[phase], grid)
+
     if len(pixels) == 1:
-        holder = volume = fill_volume(add_node(VOLUME, name), pixels[0], grid)
+        holder = volume = frame(add_node(VOLUME, name), 0)
     else:
         holder = add_node("vtkMRMLSequenceNode", name)
-        holder.SetIndexName("phase")
+        holder.SetIndexName(_INDEX)
         holder.SetIndexUnit("")
-        for number, voxels in enumerate(pixels, start=1):
-            holder.SetDataNodeAtValue(fill_volume(slicer.vtkMRMLScalarVolumeNode(), voxels, grid), str(number))
+        for phase in range(len(pixels)):
+            holder.SetDataNodeAtValue(frame(slicer.vtkMRMLScalarVolumeNode(), phase), str(phase + 1))
         volume = volume_of(holder)
     write_state(holder, left_handed=bool(np.linalg.det(grid) < 0))
     volume.CreateDefaultDisplayNodes()

@@ -6,9 +6,12 @@ import qt
 import slicer
 
 from cardiacmr.mrml import views
+from cardiacmr.mrml.case import Case
 from cardiacmr.mrml.segments import ENDO, find_segment
 from cardiacmr.panels.panel import Panel, has_result
-from cardiacmr.panels.widgets import label, set_items
+from cardiacmr.panels.widgets import GREY, RED, label, set_items, wheel_proof
+from cardiacmr.panels.wording import in_slicers_words
+from cardiacmr.results import StoredNotice
 
 
 class CorrectionSection:
@@ -16,48 +19,51 @@ class CorrectionSection:
 
     def __init__(self, panel: Panel, first_segment: str = ENDO) -> None:
         self._panel, self._first_segment = panel, first_segment
-        self._notices: list[dict[str, Any]] = []
+        self._checks: list[StoredNotice] = []
         self.form = panel.box("Check and correct", needs=lambda case: case and case.results)
-        self.results = panel.on(qt.QComboBox(), "activated(int)", self._choose)
-        self.results.toolTip = "Earlier results that you edited are kept here"
-        self.problem = label(style="color: #c9302c")
+        self.results = panel.on(wheel_proof(qt.QComboBox()), "activated(int)", self._choose)
+        self.results.toolTip = "Results that you edited, or replaced by a threshold, are kept here"
+        self.problem, self.notes = label(style=RED), label(style=GREY)
         self.warnings = panel.on(qt.QListWidget(), "itemClicked(QListWidgetItem*)", self._jump)
         self.warnings.wordWrap, self.warnings.toolTip = True, "Click a warning to see its slice and phase"
         self.warnings.horizontalScrollBarPolicy = qt.Qt.ScrollBarAlwaysOff
         self.edit_button = panel.button("Edit contours", "Open the Segment Editor on the images on show", self._edit)
-        for widget in (self.results, self.problem, self.warnings):
+        for widget in (self.results, self.problem, self.warnings, self.notes):
             self.form.addRow(widget)
 
     def finish(self) -> None:
         self.form.addRow(self.edit_button)
 
-    def update(self, case: Any) -> None:
+    def update(self, case: Case | None) -> None:
         results, result = (case.results, case.result) if case else ([], None)
         set_items(self.results, [each.segmentation.GetName() for each in results], results.index(result) if result else -1)
         self.results.visible = len(results) > bool(result)
         self.edit_button.enabled = has_result(case)
-        self.problem.text = case.problem if case else ""
+        self.problem.text = in_slicers_words(case.problem) if case else ""
         self.problem.visible = bool(self.problem.text)
         notices = case.analysis.results["warnings"] if case and case.analysis else []
-        if notices != self._notices:
-            self._notices = notices
+        checks, notes = ([notice for notice in notices if notice["level"] == level] for level in ("check", "note"))
+        has_phases = bool(case and case.images.browser)
+        if checks != self._checks:
+            self._checks = checks
             self.warnings.clear()
-            self.warnings.addItems([_sentence(notice, case.images.browser is not None) for notice in notices])
-            self.warnings.setFixedHeight(self.warnings.fontMetrics().height() * min(3 * len(notices), 7) + 8)
-        self.warnings.visible = bool(notices)
+            self.warnings.addItems([f"⚠ {_sentence(notice, has_phases)}" for notice in checks])
+            self.warnings.setFixedHeight(self.warnings.fontMetrics().height() * min(3 * len(checks), 7) + 8)
+        self.warnings.visible, self.notes.visible = bool(checks), bool(notes)
+        self.notes.text = "\n".join(f"Note: {_sentence(notice, has_phases)}" for notice in notes)
 
     def _choose(self) -> None:
         self._panel.case.choose(self._panel.case.results[self.results.currentIndex])
 
     def _jump(self) -> None:
-        notice = self._notices[self.warnings.currentRow]
+        notice = self._checks[self.warnings.currentRow]
         views.go_to(self._panel.case.images, index=notice["slice"], phase=notice["phase"])
 
     def _edit(self) -> None:
         open_editor(self._panel.case, self._panel.case.result.segmentation, self._first_segment)
 
 
-def open_editor(case: Any, segmentation: Any, key: str) -> None:
+def open_editor(case: Case, segmentation: Any, key: str) -> None:
     views.go_to(case.images)
     segmentation.SetDisplayVisibility(True)
     slicer.util.selectModule("SegmentEditor")
@@ -68,7 +74,7 @@ def open_editor(case: Any, segmentation: Any, key: str) -> None:
     editor.mrmlSegmentEditorNode().SetOverwriteMode(slicer.vtkMRMLSegmentEditorNode.OverwriteNone)  # the segments overlap
 
 
-def _sentence(notice: dict[str, Any], has_phases: bool) -> str:
-    names = ("slice", "phase") if has_phases else ("slice",)
-    place = ", ".join(f"{name} {notice[name] + 1}" for name in names if notice[name] is not None)
-    return f"⚠ {place.capitalize()}: {notice['text']}" if place else f"⚠ {notice['text']}"
+def _sentence(notice: StoredNotice, has_phases: bool) -> str:
+    indices, text = {"slice": notice["slice"], "phase": notice["phase"] if has_phases else None}, in_slicers_words(notice["text"])
+    place = ", ".join(f"{name} {index + 1}" for name, index in indices.items() if index is not None)
+    return f"{place.capitalize()}: {text}" if place else text

@@ -7,9 +7,11 @@ import qt
 import slicer
 
 from cardiacmr.io import EXPORTS
+from cardiacmr.mrml.case import Case
 from cardiacmr.mrml.export import prepare_export
+from cardiacmr.panels import packages
 from cardiacmr.panels.panel import Panel, has_numbers
-from cardiacmr.panels.widgets import label, row
+from cardiacmr.panels.widgets import GREY, label, row
 
 _TITLES = {
     "nrrd": "Labels (NRRD)",
@@ -26,12 +28,12 @@ class ExportSection:
         self._panel = panel
         self._written: tuple[Any, list[Path]] = None, []
         form = panel.box("Export", needs=has_numbers)
-        self.report, self.anonymous = qt.QCheckBox("Report"), qt.QCheckBox("No identity in the report")
-        self.report.checked = True
+        self.report, self.anonymous = qt.QCheckBox("Report"), qt.QCheckBox("Anonymous")
+        self.report.checked, self.anonymous.toolTip = True, "No file holds the patient's identity"
         self.kinds = {kind: qt.QCheckBox(_TITLES[kind]) for kind in EXPORTS}
         self.export_button = panel.button("Export…", "Always with labels.nii.gz and results.json", self._export)
         self.open_button = panel.button("Open report", "In the web browser, which also prints it", self._open_report)
-        self.status = label(style="color: gray")
+        self.status = label(style=GREY)
         boxes = list(self.kinds.values())
         for widget in (
             row(self.report, self.anonymous),
@@ -42,10 +44,10 @@ class ExportSection:
             form.addRow(widget)
         form.addRow(self.status)
 
-    def update(self, case: Any) -> None:
+    def update(self, case: Case | None) -> None:
         for kind in ("dicom-seg", "dicom-sr"):
             self.kinds[kind].enabled = bool(case and case.images.is_from_dicom)
-            self.kinds[kind].toolTip = "Needs a study from DICOM. It always carries the patient's identity."
+            self.kinds[kind].toolTip = "Needs a study from DICOM whose patient was not renamed"
         analysis, files = self._written
         current = bool(case and analysis and analysis is case.analysis)
         self.status.visible, self.status.text = current, f"Wrote {len(files)} files to {files[-1].parent}" if current else ""
@@ -65,7 +67,8 @@ class ExportSection:
         def finish(files: list[Path]) -> None:
             self._written = analysis, files
 
-        self._panel.start("Exporting", lambda: prepare_export(case, folder, kinds, **choices), finish)
+        needs = [*packages.NIFTI, *(packages.REPORT if self.report.checked else ())]
+        self._panel.start("Exporting", lambda: prepare_export(case, folder, kinds, **choices), finish, needs)
 
     def _open_report(self) -> None:
         qt.QDesktopServices.openUrl(qt.QUrl.fromLocalFile(str(self._written[1][-1].with_name("report.html"))))

@@ -4,6 +4,7 @@ from typing import Any
 
 import slicer
 
+from cardiacmr.mrml.case import Case
 from cardiacmr.mrml.points import MOST_POINTS
 from cardiacmr.panels.panel import Panel
 from cardiacmr.panels.widgets import label, row
@@ -23,7 +24,7 @@ class Marks:
         )
         form.addRow(f"{role}:", row(self.count, self.place_button, self.clear_button))
 
-    def update(self, case: Any) -> None:
+    def update(self, case: Case | None) -> None:
         count = len(case.points.voxels(self._role)) if case else 0
         self.count.text = {0: "automatic", 1: "1 point"}.get(count, f"{count} points")
         self.clear_button.enabled = bool(count)

@@ -6,10 +6,12 @@ from typing import Any
 
 import qt
 
-from cardiacmr.methods import load_method, parameters_of
+from cardiacmr.errors import InputError
+from cardiacmr.methods import Addition, load_method, marked, parameters_of
+from cardiacmr.mrml.case import Case
 from cardiacmr.panels import packages
 from cardiacmr.panels.panel import Panel
-from cardiacmr.panels.widgets import set_items
+from cardiacmr.panels.widgets import set_items, wheel_proof
 
 
 class MethodSection:
@@ -18,12 +20,14 @@ class MethodSection:
         self._forms: dict[str, tuple[Any, dict[str, Any]]] = {}
         self.fields: dict[str, Any] = {}
         self.form = panel.box("Method and settings", collapsed=True)
-        self.method = panel.on(qt.QComboBox(), "activated(int)", self._choose)
+        self.method = panel.on(wheel_proof(qt.QComboBox()), "activated(int)", self._choose)
         holder = qt.QWidget()
         self._pages = qt.QVBoxLayout(holder)
         self._pages.setContentsMargins(0, 0, 0, 0)
         self.form.addRow("Method:", self.method)
         self.form.addRow(holder)
+        self.defaults_button = panel.button("Default parameters", "Of this method", lambda: self._store({}))
+        self.form.addRow(self.defaults_button)
         self.body = {
             "height_cm": self._body_field("Height:", "height_cm", " cm"),
             "weight_kg": self._body_field("Weight:", "weight_kg", " kg"),
@@ -31,31 +35,37 @@ class MethodSection:
         self.analyse_button = panel.button("Analyse", "Segment and measure. Edited results are kept.", self._analyse)
         self.analyse_button.styleSheet = "font-weight: bold; padding: 7px"
         panel.layout.addWidget(self.analyse_button)
-        panel.layout.addWidget(panel.job.widget)
+        panel.layout.addWidget(panel.worker.widget)
 
-    def update(self, case: Any) -> None:
-        self.analyse_button.enabled = bool(case) and not self._panel.job.running
+    def update(self, case: Case | None) -> None:
+        self.analyse_button.enabled = bool(case) and not self._panel.worker.running
         settings = case.settings if case else self._panel.logic.case_class.defaults
         set_items(self.method, self._methods, self._methods.index(settings["method"]))
         for name, field in self.body.items():
             _show(field, "value", settings[name] or 0)
+        overrides = settings["parameters"].get(settings["method"], {})
+        self.defaults_button.visible = bool(overrides)
         try:
-            values = self._values(settings["method"], settings["parameters"].get(settings["method"], {}))
-        except ImportError:  # a scene from another computer: the packages come with the next analysis
+            values = self._values(settings["method"], overrides)
+        except (ImportError, InputError):  # a scene from another computer or version: Analyse says what is amiss
             values = {}
         if values and settings["method"] not in self._forms:
             self._forms[settings["method"]] = self._page(values)
         for method, (page, fields) in self._forms.items():
-            page.visible = method == settings["method"]
+            page.visible = bool(values) and method == settings["method"]
             self.fields = fields if method == settings["method"] else self.fields
         for name, value in values.items():
             _show(self.fields[name], *(("checked", value) if isinstance(value, bool) else ("text", str(value))))
+            self.fields[name].enabled = not (values.get("published") and name in self._additions(settings["method"]))
+
+    def _additions(self, method: str) -> set[str]:
+        return set(marked(load_method(self._panel.logic.case_class.task, method), Addition))
 
     def _values(self, method: str, overrides: dict[str, Any]) -> dict[str, Any]:
         return asdict(parameters_of(load_method(self._panel.logic.case_class.task, method), overrides))
 
     def _page(self, values: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
-        page, fields = qt.QWidget(), {name: self._field(name, isinstance(value, bool)) for name, value in values.items()}
+        page, fields = qt.QWidget(), {name: self._field(name, type(value)) for name, value in values.items()}
         form = qt.QFormLayout(page)
         form.setContentsMargins(16, 0, 0, 0)
         for name, field in fields.items():
@@ -63,39 +73,45 @@ class MethodSection:
         self._pages.addWidget(page)
         return page, fields
 
-    def _field(self, name: str, is_switch: bool) -> Any:
+    def _field(self, name: str, kind: type) -> Any:
         def typed() -> None:
             if field.modified:
                 field.modified = False
-                self._set(name, field.text.strip().replace(",", "."))
+                self._set(name, field.text.strip() if kind is str else field.text.strip().replace(",", "."))
 
-        if is_switch:
+        if kind is bool:
             field = qt.QCheckBox()
             return self._panel.on(field, "clicked()", lambda: self._set(name, field.checked))
         field = qt.QLineEdit()
         return self._panel.on(field, "editingFinished()", typed)
 
     def _set(self, name: str, value: Any) -> None:
-        case = self._panel.case
-        method, parameters = case.settings["method"], case.settings["parameters"]
-        overrides = parameters.get(method, {})
-        overrides[name] = self._values(method, overrides | {name: value})[name]
-        case.change(parameters=parameters | {method: overrides})
+        settings = self._panel.case.settings
+        method, overrides = settings["method"], settings["parameters"].get(settings["method"], {})
+        if name == "published" and value:
+            overrides = {key: kept for key, kept in overrides.items() if key not in self._additions(method)}
+        self._store(overrides | {name: self._values(method, overrides | {name: value})[name]})
+
+    def _store(self, overrides: dict[str, Any]) -> None:
+        settings = self._panel.case.settings
+        self._panel.case.change(parameters=settings["parameters"] | {settings["method"]: overrides})
 
     def _body_field(self, title: str, name: str, unit: str) -> Any:
-        field = qt.QDoubleSpinBox()
+        field = wheel_proof(qt.QDoubleSpinBox())
         field.maximum, field.decimals, field.suffix, field.keyboardTracking = 400, 1, unit, False
         field.specialValueText = "from the headers"
         self.form.addRow(title, field)
         return self._panel.on(field, "valueChanged(double)", lambda: self._panel.case.change(**{name: field.value or None}))
 
     def _choose(self) -> None:
-        packages.install()
-        self._panel.case.change(method=self._methods[self.method.currentIndex])
+        case, method = self._panel.case, self._methods[self.method.currentIndex]
+        packages.install(packages.of_method(case.task, method))
+        case.change(method=method)
 
     def _analyse(self) -> None:
         case = self._panel.case
-        self._panel.start_on_case("Analysing", case.prepare, case.adopt)
+        needs = [*packages.of_method(case.task, case.settings["method"]), *(packages.NETWORKS if case.needs_network else ())]
+        self._panel.start_on_case("Analysing", case.prepare, case.adopt, needs)
 
 
 def _show(field: Any, name: str, value: Any) -> None:

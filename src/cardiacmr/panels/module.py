@@ -1,25 +1,30 @@
-"""What the two module files share."""
+"""What the two module files share. Slicer runs this as it starts, so the rest of the package is imported on first use."""
 
+from functools import cache
+from importlib import import_module
 from typing import Any
 
 import qt
 import slicer
-from slicer.ScriptedLoadableModule import ScriptedLoadableModuleWidget
+from slicer.ScriptedLoadableModule import ScriptedLoadableModuleLogic, ScriptedLoadableModuleWidget
 
-from cardiacmr.mrml.logic import TASK, case_nodes
-from cardiacmr.study import Task
+from cardiacmr.mrml import TASK
+
+MODULES = {"cine": "CardiacMyoSeg", "scar": "CardiacScarQuant"}
 
 
 class Widget(ScriptedLoadableModuleWidget):
     """Passes Slicer's calls on to the panel."""
 
-    logic_class: type
-    panel_class: type
+    task: str
 
     def setup(self) -> None:
         super().setup()
-        self.logic = self.logic_class()
-        self.panel = self.panel_class(self.layout, self.logic)
+        self.logic = logic_class(self.task)()
+        panel_class = getattr(import_module(f"cardiacmr.panels.{self.task}"), f"{self.task.title()}Panel")
+        self.panel = panel_class(self.layout, self.logic)
+        if getattr(self.parent, "isEntered", False):  # Reload makes a new widget, and does not enter it
+            self.enter()
 
     def enter(self) -> None:
         self.panel.guard(self.panel.study.enter)
@@ -31,24 +36,41 @@ class Widget(ScriptedLoadableModuleWidget):
         self.panel.close()
 
 
-def describe(parent: Any, title: str, help_text: str) -> None:
+@cache
+def logic_class(task: str) -> type:
+    """The module's `...Logic` class."""
+    base = getattr(import_module("cardiacmr.mrml.logic"), f"{task.title()}Logic")
+    return type(f"{MODULES[task]}Logic", (base, ScriptedLoadableModuleLogic), {"__doc__": base.process.__doc__})
+
+
+def register(parent: Any, task: str, title: str, help_text: str) -> None:
     parent.title, parent.categories, parent.helpText = title, ["Cardiac"], f"{help_text} Research software, not a medical device."
-    parent.dependencies = ["DICOM", "Markups", "Plots", "SegmentEditor", "Segmentations", "Sequences", "Tables"]
+    parent.dependencies = ["DICOM", "Markups", "Plots", "SampleData", "SegmentEditor", "Segmentations", "Sequences", "Tables"]
     parent.contributors = ["The CardiacMR contributors"]
     parent.acknowledgementText = (
         "The networks were trained on ACDC (Bernard et al., 2018) and EMIDEC (Lalande et al., 2020). "
         "Their weights are licensed CC BY-NC-SA 4.0, for non-commercial use."
     )
+    qt.QTimer.singleShot(0, lambda: _start(task, title))  # a module dropped on a running Slicer gets no startupCompleted
 
 
-def wake_for_saved_scenes(module_name: str, task: Task) -> None:
-    """Build the panel when a scene with its studies is opened, so that the numbers follow edits made without visiting it."""
+def wake(task: str) -> None:
+    """Build the panel once the scene has one of its studies, so that it follows what is done to it in other modules."""
+    if any(node.GetAttribute(TASK) == task for node in slicer.util.getNodesByClass("vtkMRMLScriptedModuleNode")):
+        slicer.util.getModuleWidget(MODULES[task])
 
-    def wake() -> None:
-        if any(node.GetAttribute(TASK) == task for node in case_nodes()):
-            slicer.util.getModuleWidget(module_name)
 
-    def listen() -> None:
-        slicer.mrmlScene.AddObserver(slicer.mrmlScene.EndImportEvent, lambda *_: qt.QTimer.singleShot(0, wake))
+def _start(task: str, title: str) -> None:
+    import SampleData
 
-    slicer.app.connect("startupCompleted()", listen)
+    def open_demo(_: Any) -> None:
+        slicer.util.selectModule(MODULES[task])
+        panel = slicer.util.getModuleWidget(MODULES[task]).panel
+        panel.guard(panel.study.open_demo)
+
+    name = f"{title} phantom"
+    SampleData.SampleDataLogic.registerCustomSampleDataSource(
+        category="Cardiac", sampleName=name, nodeNames=name, customDownloader=open_demo
+    )
+    slicer.mrmlScene.AddObserver(slicer.mrmlScene.EndImportEvent, lambda *_: qt.QTimer.singleShot(0, lambda: wake(task)))
+    wake(task)

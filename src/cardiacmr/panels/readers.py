@@ -1,27 +1,25 @@
-"""Our reader behind Slicer's DICOM browser and its Add Data dialog, for the studies that Slicer's own readers get wrong."""
+"""Our reader behind Slicer's DICOM browser and its Add Data dialog, for the studies that Slicer's own readers get wrong.
+
+Slicer imports this file as it starts, so the rest of the package is imported on first use.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import slicer
 from DICOMLib import DICOMLoadable, DICOMPlugin
 
 from cardiacmr.errors import InputError
-from cardiacmr.io.dicom.choice import describe
-from cardiacmr.io.dicom.headers import read_frames
-from cardiacmr.io.dicom.stacks import FEWEST_SLICES
-from cardiacmr.io.dicom.study import stacks_of
-from cardiacmr.io.files import File, Opener, is_zip
-from cardiacmr.mrml.logic import CineLogic, Logic, ScarLogic
-from cardiacmr.mrml.nodes import hierarchy, in_scene, parent_item
-from cardiacmr.mrml.origin import phases_in
-from cardiacmr.panels import packages
-from cardiacmr.panels.panel import guarded
+from cardiacmr.panels.module import logic_class, wake
 
-_LOGICS: dict[str, type[Logic]] = {"cine": CineLogic, "lge": ScarLogic}
+if TYPE_CHECKING:
+    from cardiacmr.examination import Series
+
+_TASKS = {"cine": "cine", "lge": "scar"}
 _SURE, _OFFERED = 1.1, 0.3  # Slicer's own plugins reach 1.05 on a cine, and 0.5 on any series
 
 
@@ -30,13 +28,9 @@ class Offer:
     """One stack of an examination. Several loadables may share it, and it is loaded once."""
 
     files: list[str]
-    series: Any
+    series: "Series"
     volume: Any = None
     refused: bool = False
-
-    def load(self) -> Any:
-        packages.install()
-        return _LOGICS[self.series.kind]().load(self.files, self.series.key, name=self.name).volume
 
     @property
     def name(self) -> str:
@@ -60,29 +54,33 @@ class CardiacMRPlugin(DICOMPlugin):
 
     def _examine(self, lists: list[Sequence[str]]) -> list[Any]:
         """Slicer picks a loadable per series. So each series of a stack gets one, or its slice would be loaded again alone."""
+        from cardiacmr.examination import FEWEST_SLICES
+        from cardiacmr.io import list_series
+
         files, loadables = [file for each in lists for file in each], []
         try:
-            with Opener() as opener:
-                found = describe(stacks_of(read_frames([File(Path(file), Path(file).name) for file in files], opener)))
+            found = list_series(files)
         except InputError:  # Slicer's own plugins have their say, and the Open buttons give the reason
             return []
-        for stack, series in found.items():
-            if series.kind not in _LOGICS or series.slices < FEWEST_SLICES:
+        for series in found:
+            if series.kind not in _TASKS or series.slices < FEWEST_SLICES:
                 continue
-            offer, members = Offer(files, series), {frame.file.path for frame in stack.frames}
-            for number, part in enumerate(each for each in lists if not members.isdisjoint(map(Path, each))):
+            offer, is_ours = Offer(files, series), bool(series.cardiac and series.tasks)
+            for number, part in enumerate(each for each in lists if not series.files.isdisjoint(map(Path, each))):
                 loadable = DICOMLoadable()
-                loadable.files, loadable.offer, loadable.selected = list(part), offer, bool(series.tasks)
+                loadable.files, loadable.offer, loadable.selected = list(part), offer, is_ours
                 loadable.name = offer.name + (f" (part {number + 1} of the same stack)" if number else "")
                 loadable.tooltip = f"{series.slices} slices with {series.phases} images each, read by CardiacMR"
-                loadable.confidence = _SURE if series.tasks else _OFFERED
+                loadable.confidence = _SURE if is_ours else _OFFERED
                 loadables.append(loadable)
         return loadables
 
     def load(self, loadable: Any) -> Any:
+        from cardiacmr.mrml.nodes import in_scene
+
         offer = loadable.offer
         if not in_scene(offer.volume) and not offer.refused:
-            offer.volume = guarded(offer.load)
+            offer.volume = _load(_TASKS[offer.series.kind], offer.files, offer.series.key, offer.name)
             offer.refused = not offer.volume
             if offer.volume:
                 self._file(loadable, offer.volume)
@@ -90,10 +88,13 @@ class CardiacMRPlugin(DICOMPlugin):
 
     def _file(self, loadable: Any, volume: Any) -> None:
         """Under the patient and study that Slicer's other plugins use, in place of our own."""
-        own = parent_item(volume)
+        from cardiacmr.mrml.nodes import hierarchy, parent_item
+
+        tree, own = hierarchy(), parent_item(volume)
         self.addSeriesInSubjectHierarchy(loadable, volume)
-        if parent_item(volume) != own:
-            hierarchy().RemoveItem(hierarchy().GetItemParent(own))
+        for item in (own, tree.GetItemParent(own)):
+            if not tree.GetNumberOfItemChildren(item):
+                tree.RemoveItem(item)
 
 
 class FileReader:
@@ -112,16 +113,35 @@ class FileReader:
         return [f"Cardiac cine (*{suffix})" for suffix in (".nii", ".nii.gz", ".nrrd", ".zip")]
 
     def canLoadFileConfidence(self, path: str) -> float:
-        """Slicer's readers score 0.5 to 0.6. They keep their own sequence and segmentation files."""
-        if phases_in(Path(path)) > 1 and not path.lower().endswith((".seq.nrrd", ".seg.nrrd")):
-            return 0.7
-        return _OFFERED if is_zip(Path(path)) or path.lower().endswith(".seq.nrrd") else 0.0
+        """Slicer's readers score 0.5 to 0.6. They keep their own sequences, and all that is not shown to be a heart."""
+        from cardiacmr.io import is_cardiac
+        from cardiacmr.io.files import is_zip
+        from cardiacmr.mrml.origin import phases_in
+
+        if is_zip(Path(path)) or path.lower().endswith(".seq.nrrd"):
+            return _OFFERED
+        if path.lower().endswith(".seg.nrrd") or phases_in(Path(path)) < 2:
+            return 0.0
+        with suppress(ImportError):  # nibabel comes with the first NIfTI that is opened
+            if is_cardiac(path):
+                return 0.7
+        return _OFFERED
 
     def load(self, properties: dict[str, Any]) -> bool:
-        def load() -> Any:
-            packages.install()
-            return CineLogic().load(properties["fileName"])
+        if volume := _load("cine", [properties["fileName"]]):
+            self.parent.loadedNodes = [volume.GetID()]
+        return bool(volume)
 
-        if case := guarded(load):
-            self.parent.loadedNodes = [case.volume.GetID()]
-        return bool(case)
+
+def _load(task: str, files: list[str], series: str | None = None, name: str = "") -> Any:
+    """The study's volume, or None after the refusal has been shown."""
+    from cardiacmr.panels import packages
+    from cardiacmr.panels.panel import guarded
+
+    def load() -> Any:
+        packages.install(packages.of_files(files))
+        return logic_class(task)().load(files, series, name=name).volume
+
+    volume = guarded(load)
+    wake(task)
+    return volume

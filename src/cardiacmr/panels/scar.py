@@ -1,31 +1,35 @@
 """The panel of CardiacScarQuant."""
 
+from textwrap import fill
 from typing import Any
 
 import numpy as np
 import qt
 
-from cardiacmr.measure.table import shown
 from cardiacmr.mrml import views
 from cardiacmr.mrml.logic import ScarLogic
 from cardiacmr.mrml.points import INSERTIONS, REMOTE
+from cardiacmr.mrml.scar import ScarCase
 from cardiacmr.mrml.segments import EPI, SCAR
 from cardiacmr.options import SCAR_METHODS
+from cardiacmr.panels import packages
 from cardiacmr.panels.correction import CorrectionSection, open_editor
 from cardiacmr.panels.export import ExportSection
 from cardiacmr.panels.marks import INSERTIONS_TIP, Marks
 from cardiacmr.panels.method import MethodSection
 from cardiacmr.panels.panel import Panel
-from cardiacmr.panels.pictures import histogram_svg
 from cardiacmr.panels.results import ResultsSection
 from cardiacmr.panels.study import StudySection
-from cardiacmr.panels.widgets import fill_table, label, node_selector, row, show_picture, table
+from cardiacmr.panels.widgets import GREY, fill_table, label, node_selector, row, show_picture, table, wheel_proof
 from cardiacmr.phantom import lge_phantom
+from cardiacmr.report.histogram import histogram_picture
+from cardiacmr.results import shown
+from cardiacmr.study import Analysis
 
 _STEPS = 500
 
 
-class ScarPanel(Panel):
+class ScarPanel(Panel[ScarCase]):
     def __init__(self, layout: Any, logic: ScarLogic) -> None:
         super().__init__(layout, logic)
         self.study = StudySection(self, lambda: lge_phantom(mvo=True))
@@ -47,7 +51,7 @@ class ScarPanel(Panel):
 
 
 class Myocardium:
-    def __init__(self, panel: Panel, form: Any) -> None:
+    def __init__(self, panel: Panel[ScarCase], form: Any) -> None:
         self._panel = panel
         self.selector = node_selector("vtkMRMLSegmentationNode", "Found by the network")
         self.selector.toolTip = "A ring of muscle, or a cavity with the muscle or the epicardium around it"
@@ -55,7 +59,7 @@ class Myocardium:
         self.draw_button = panel.button("Draw", "Draw the contours yourself, in the Segment Editor", self._draw)
         form.addRow("Myocardium:", row(self.selector, self.draw_button))
 
-    def update(self, case: Any) -> None:
+    def update(self, case: ScarCase | None) -> None:
         self.selector.enabled = self.draw_button.enabled = bool(case)
         self.selector.setCurrentNode(case.myocardium if case else None)
 
@@ -67,31 +71,38 @@ class Myocardium:
 class Threshold:
     """A slider under the histogram of the myocardium. It starts at the method's threshold, if that has one."""
 
-    def __init__(self, panel: Panel, form: Any) -> None:
-        self._panel, self._shown, self._range = panel, None, (0.0, 1.0)
-        self.histogram, self.slider, self.level = qt.QLabel(), qt.QSlider(qt.Qt.Horizontal), qt.QDoubleSpinBox()
+    def __init__(self, panel: Panel[ScarCase], form: Any) -> None:
+        self._panel, self._range = panel, (0.0, 1.0)
+        self._shown: Analysis | None = None
+        self.histogram, self.slider, self.level = (
+            qt.QLabel(),
+            wheel_proof(qt.QSlider(qt.Qt.Horizontal)),
+            wheel_proof(qt.QDoubleSpinBox()),
+        )
         self.histogram.scaledContents, self.slider.maximum, self.level.keyboardTracking = True, _STEPS, False
         self.slider.toolTip = "All muscle at or above this grey level becomes scar, with no rule to reject any"
         self._timer = panel.on(qt.QTimer(), "timeout()", self._apply_slider)
         self._timer.setSingleShot(True)
         self.slider.connect("actionTriggered(int)", lambda: self._timer.active or self._timer.start(0))
         panel.on(self.level, "valueChanged(double)", lambda: panel.case.set_threshold(self.level.value))
+        self.back_button = panel.button("Back to the method", "Its result is kept", lambda: panel.case.drop_threshold())
         form.addRow(self.histogram)
         form.addRow(self.slider)
-        form.addRow("Threshold:", self.level)
+        form.addRow("Threshold:", row(self.level, self.back_button))
         show_picture(self.histogram, None)
 
-    def update(self, case: Any) -> None:
+    def update(self, case: ScarCase | None) -> None:
         analysis = case.analysis if case else None
         self.slider.enabled = self.level.enabled = bool(analysis)
+        self.back_button.enabled = bool(case and case.methods_result)
         if analysis is self._shown:
             return
         self._shown, threshold, picture = analysis, np.nan, None
-        if analysis:
+        if case and analysis:
             edges, muscle, scar = case.histogram()
             self._range = float(edges[0]), float(edges[-1])
             threshold = analysis.segmentation.parameters.get("threshold", np.nan)
-            picture = histogram_svg(edges, muscle, scar, threshold)
+            picture = histogram_picture(edges, muscle, scar, threshold)
         show_picture(self.histogram, picture)
         low, high = self._range
         self.level.decimals = max(0, 3 - int(np.floor(np.log10(high - low))))
@@ -108,10 +119,10 @@ class Threshold:
 class Methods:
     """The Bayes probability map, and the table of all methods."""
 
-    def __init__(self, panel: Panel, results: ResultsSection) -> None:
+    def __init__(self, panel: Panel[ScarCase], results: ResultsSection) -> None:
         self._panel = panel
         self._rows: list[list[str]] | None = None
-        self.table, self.notes = table(), label(style="color: gray")
+        self.table, self.notes = table(), label(style=GREY)
         self.overlay_button = panel.button(
             "Probability map", "Over the images; the bayes method gives one", self._overlay, checkable=True
         )
@@ -119,7 +130,7 @@ class Methods:
         for widget in (row(self.overlay_button, self.compare_button, results.chart_button), self.table, self.notes):
             results.form.addRow(widget)
 
-    def update(self, case: Any) -> None:
+    def update(self, case: ScarCase | None) -> None:
         probability = case.result.probability if case and case.result else None
         self.overlay_button.enabled, self.overlay_button.checked = bool(probability), views.is_overlaid(probability)
         node = case.outputs["methods"] if case else None
@@ -128,16 +139,18 @@ class Methods:
         if rows != self._rows:
             self._rows = rows
             cells = [[method, *(shown(_number(text), 1) for text in numbers)] for method, *numbers, _ in rows]
-            fill_table(self.table, [node.GetColumnName(n) for n in range(columns)] if node else [], cells)
+            fill_table(self.table, [fill(node.GetColumnName(n), 14) for n in range(columns)] if node else [], cells)
             self.notes.text = "\n".join(f"{method}: {note}" for method, *_, note in rows if note)
             self.notes.visible = bool(self.notes.text)
 
     def _overlay(self) -> None:
-        views.overlay(self._panel.case.result.probability if self.overlay_button.checked else None)
+        result = self._panel.case.result
+        views.overlay(result.probability if result and self.overlay_button.checked else None)
 
     def _compare(self) -> None:
         case = self._panel.case
-        self._panel.start_on_case("Comparing", case.prepare_comparison, case.adopt_comparison)
+        needs = [name for method in SCAR_METHODS for name in packages.of_method("scar", method)]
+        self._panel.start_on_case("Comparing", case.prepare_comparison, case.adopt_comparison, [*needs, *packages.NETWORKS])
 
 
 def _number(text: str) -> float | None:

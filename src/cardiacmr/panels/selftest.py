@@ -6,15 +6,15 @@ import logging
 import os
 import tempfile
 from pathlib import Path
-from typing import Any
+from statistics import median
+from typing import TYPE_CHECKING, Any
 from unittest import SkipTest
 
-import numpy as np
 import slicer
 
-from cardiacmr.mrml.logic import Logic
-from cardiacmr.panels import packages
-from cardiacmr.study import Task
+if TYPE_CHECKING:  # Slicer imports this file as it starts
+    from cardiacmr.mrml.logic import Logic
+    from cardiacmr.study import Task
 
 _LEAST_DICE = {"cine": ("endocardium", 0.7), "scar": ("scar", 0.4)}  # medians that only broken methods miss
 
@@ -23,11 +23,18 @@ class SelfTest:
     """Mixed into a `ScriptedLoadableModuleTest`."""
 
     def setUp(self) -> None:
+        from cardiacmr.panels import packages
+
+        packages.install([*packages.NIFTI, *packages.NETWORKS, *packages.REPORT, "scikit-image"], under_test=True)
         slicer.mrmlScene.Clear()
-        packages.install()
 
     def runTest(self: Any) -> None:
         """Reload and Test calls this, with no runner to set up or to catch a skip."""
+        data = slicer.util.getNodesByClass("vtkMRMLStorableNode")
+        question = "The self-test closes the scene, and what is not saved is lost. Close it?"
+        holds_data = any(node.GetSaveWithScene() and not (node.GetHideFromEditors() or node.GetSingletonTag()) for node in data)
+        if holds_data and not slicer.util.confirmOkCancelDisplay(question):
+            return
         for name in sorted(name for name in dir(self) if name.startswith("test_")):
             self.setUp()
             try:
@@ -36,8 +43,9 @@ class SelfTest:
                 self.delayDisplay(f"Skipped: {reason}")
             else:
                 self.delayDisplay(f"Passed: {name.removeprefix('test_').replace('_', ' ')}")
+        slicer.mrmlScene.Clear()
 
-    def check_saving(self: Any, logic: Logic, key: str) -> None:
+    def check_saving(self: Any, logic: "Logic", key: str) -> None:
         """The chosen study's result is the same after saving, closing and reopening the scene."""
         assert logic.case
         before = logic.case.current().results
@@ -51,7 +59,7 @@ class SelfTest:
         self.assertAlmostEqual(after[key], before[key], places=3)
         self.assertEqual(after["edited"], before["edited"])
 
-    def reproduce(self: Any, data_set: str, task: Task) -> None:
+    def reproduce(self: Any, data_set: str, task: "Task") -> None:
         """Run the papers' experiments on the `test` cases in $CARDIACMR_DATA, and log their tables."""
         if not os.environ.get("CARDIACMR_DATA"):
             raise SkipTest("the papers' reproductions need the public data sets. Set CARDIACMR_DATA to their folder.")
@@ -67,4 +75,4 @@ class SelfTest:
                 scores = run_trials(data, experiment.trials)
                 logging.info("%s\n%s\n%s", name, summary(scores), experiment.tables(scores))
                 matches = matches_of((score for trial in scores.values() for score in trial), structure)
-                self.assertGreater(np.median([match.dice for match in matches if match.volume_ml[1]]), least, name)
+                self.assertGreater(median([match.dice for match in matches if match.volume_ml[1]]), least, name)

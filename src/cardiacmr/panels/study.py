@@ -1,6 +1,8 @@
 """The Study section: choosing or opening the images."""
 
+import re
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,14 +11,16 @@ import slicer
 
 from cardiacmr.errors import InputError
 from cardiacmr.io import list_series, read_study
-from cardiacmr.io.volume import has_suffix
 from cardiacmr.mrml import views
+from cardiacmr.mrml.case import Case
 from cardiacmr.mrml.logic import name_of
 from cardiacmr.mrml.nodes import in_scene
 from cardiacmr.mrml.points import INSERTIONS
 from cardiacmr.mrml.volumes import VOLUME, Images
+from cardiacmr.panels import packages
 from cardiacmr.panels.panel import Panel
-from cardiacmr.panels.widgets import label, node_selector, row, set_items
+from cardiacmr.panels.widgets import GREY, label, node_selector, row, set_items, wheel_proof
+from cardiacmr.panels.wording import in_slicers_words
 from cardiacmr.phantom import Phantom
 from cardiacmr.study import Progress, Study
 
@@ -25,31 +29,33 @@ _FILES = "Images (*.nii *.nii.gz *.nrrd *.zip *.dcm);;All files (*)"
 
 class StudySection:
     def __init__(self, panel: Panel, demo: Callable[[], Phantom]) -> None:
-        self._panel, self._task = panel, panel.logic.case_class.task
+        self._panel, self._demo, self._task = panel, demo, panel.logic.case_class.task
         self._choice: tuple[list[Path], list[Any]] = [], []
         self._active = False
         self._met: list[Any] = []  # the volumes that have been on show, the latest last
+        self.heading = label(style="font-weight: bold; font-size: 11pt")
+        panel.layout.addWidget(self.heading)
         self.form = panel.box("Study", needs=lambda _: True)
-        self.selector = panel.on(node_selector(VOLUME, "Choose or open a study"), "nodeActivated(vtkMRMLNode*)", self._choose)
-        self.folder_button = panel.button("Open folder…", "A DICOM folder, even a whole examination", self._open_folder)
-        self.files_button = panel.button(
-            "Open files…", "A zip, DICOM files, NIfTI or NRRD; or a 3D file per phase", self._open_files
-        )
-        self.demo_button = panel.button("Demo", "A synthetic heart with known volumes", lambda: self._open_demo(demo))
-        self.series = panel.on(qt.QComboBox(), "activated(int)", self._open_series)
-        self.summary = label(style="color: gray")
+        on, button = partial(panel.on, on_case=False), partial(panel.button, on_case=False)
+        self.selector = on(node_selector(VOLUME, "Choose or open a study"), "nodeActivated(vtkMRMLNode*)", self._choose)
+        self.folder_button = button("Open folder…", "A DICOM folder, even a whole examination", self._open_folder)
+        self.files_button = button("Open files…", "A zip, DICOM files, NIfTI or NRRD; or a 3D file per phase", self._open_files)
+        self.demo_button = button("Demo", "A synthetic heart with known volumes", self.open_demo)
+        self.series = on(wheel_proof(qt.QComboBox()), "activated(int)", self._open_series)
+        self.summary = label(style=GREY)
         self.form.addRow("Images:", self.selector)
         for widget in (row(self.folder_button, self.files_button, self.demo_button), self.series, self.summary):
             self.form.addRow(widget)
 
-    def update(self, case: Any) -> None:
+    def update(self, case: Case | None) -> None:
         chosen = self._panel.logic.case
         self.selector.setCurrentNode(chosen.volume if chosen else None)
+        self.heading.visible, self.heading.text = bool(case), _heading(case.images) if case else ""
         candidates = self._choice[1]
         self.series.visible = bool(candidates)
-        set_items(self.series, ["Several series could be the stack. Choose one:", *map(str, candidates)], 0)
+        set_items(self.series, ["Choose the series that is the stack:", *map(str, candidates)], 0)
         self.summary.visible = bool(chosen)
-        self.summary.text = _describe(case.images) if case else chosen.problem if chosen else ""
+        self.summary.text = _describe(case.images) if case else in_slicers_words(chosen.problem) if chosen else ""
 
     def enter(self) -> None:
         """The module has come on show. Its study takes the views back if the other module's had them."""
@@ -68,7 +74,7 @@ class StudySection:
         """
         logic, layers = self._panel.logic, views.layers()
         volume = layers and slicer.mrmlScene.GetNodeByID(layers.GetBackgroundVolumeID() or "")
-        if not self._active or self._panel.job.running or not volume or self._met[-1:] == [volume]:
+        if not self._active or self._panel.worker.running or not volume or self._met[-1:] == [volume]:
             return
         moving = len(Images(volume).frames) > 1 or bool(volume.GetAttribute("MultiVolume.FrameLabels"))
         wanted = any(case.volume is volume for case in logic.cases) or (
@@ -79,23 +85,27 @@ class StudySection:
             logic.select(volume)
 
     def open(self, paths: list[Path], series: str | None = None) -> None:
-        def work(progress: Progress) -> Study | list[Any]:
+        def work(progress: Progress) -> Study | tuple[list[Any], InputError | None]:
+            """The study, or else the series to choose from, with the refusal unless the list says it all."""
             try:
                 return read_study(paths, task=self._task, series=series)
-            except InputError:
-                listed = [] if series or has_suffix(paths[0]) else list_series(paths)
-                if len(candidates := [each for each in listed if self._task in each.tasks]) > 1:
-                    return candidates
-                raise
+            except InputError as error:
+                if "--series" not in str(error) and not series:
+                    raise
+                listed = list_series(paths)
+                best = [each for each in listed if self._task in each.tasks]
+                return (best, None) if len(best) > 1 and not series else (listed, error)
 
-        def finish(outcome: Study | list[Any]) -> None:
+        def finish(outcome: Study | tuple[list[Any], InputError | None]) -> None:
             if isinstance(outcome, Study):
                 self._panel.logic.add(outcome, name_of(paths), paths, series)
-            else:
-                self._choice = paths, outcome
+                return
+            self._choice = paths, outcome[0]
+            if outcome[1]:
+                raise outcome[1]
 
         self._choice = [], []
-        self._panel.start("Reading the study", lambda: work, finish)
+        self._panel.start("Reading the study", lambda: work, finish, packages.of_files(paths))
 
     def _choose(self) -> None:
         if node := self.selector.currentNode():
@@ -116,13 +126,19 @@ class StudySection:
         if self.series.currentIndex > 0:
             self.open(paths, candidates[self.series.currentIndex - 1].key)
 
-    def _open_demo(self, demo: Callable[[], Phantom]) -> None:
+    def open_demo(self) -> None:
         def finish(phantom: Phantom) -> None:
             case = self._panel.logic.add(phantom.study, f"{self._task.title()} phantom")
             if self._task == "scar":  # no RV is segmented there, and the AHA segments need an anchor
                 case.points.place(INSERTIONS, phantom.rv_insertions)
 
-        self._panel.job.start("Making the phantom", lambda _: demo(), finish)
+        self._panel.worker.start("Making the phantom", lambda _: self._demo(), finish)
+
+
+def _heading(images: Images) -> str:
+    patient = images.patient
+    date = re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", patient.study_date)
+    return " · ".join(filter(None, (" ".join(patient.name.replace("^", " ").split()) or images.name, patient.id, date)))
 
 
 def _describe(images: Images) -> str:

@@ -1,11 +1,38 @@
 """Small builders that keep the sections short."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import ctk
 import qt
 import slicer
+from PIL.Image import Image
+
+from cardiacmr import palette
+from cardiacmr.report.pictures import png_of
+
+GREY, RED = "color: gray", f"color: {palette.CAVITY}"  # both read well on Slicer's light and dark themes
+
+
+class _WheelFilter(qt.QObject):
+    def eventFilter(self, _: Any, event: Any) -> bool:
+        if event.type() != qt.QEvent.Wheel:
+            return False
+        event.ignore()  # so it goes on to scroll the panel
+        return True
+
+
+@cache
+def _wheel_filter() -> Any:
+    return _WheelFilter()
+
+
+def wheel_proof(widget: Any) -> Any:
+    """For every control that changes a result: the mouse wheel passing over it, with or without focus, changes nothing."""
+    for part in (widget, *widget.children()):
+        part.installEventFilter(_wheel_filter())
+    return widget
 
 
 def fold(parent_layout: Any, title: str, *, collapsed: bool = False) -> tuple[Any, Any]:
@@ -38,7 +65,7 @@ def node_selector(class_name: str, none: str) -> Any:
     selector.noneEnabled, selector.noneDisplay = True, none
     selector.addEnabled = selector.removeEnabled = False
     selector.setMRMLScene(slicer.mrmlScene)
-    return selector
+    return wheel_proof(selector)
 
 
 def set_items(combo: Any, texts: Sequence[str], current: int) -> None:
@@ -48,14 +75,14 @@ def set_items(combo: Any, texts: Sequence[str], current: int) -> None:
     combo.currentIndex = current
 
 
-def show_picture(widget: Any, encoded: bytes | None) -> None:
-    """A PNG or SVG, drawn at twice the size that it takes up, on a label."""
+def show_picture(widget: Any, picture: Image | None) -> None:
+    """A picture, drawn at twice the size that it takes up, on a label."""
     pixmap = qt.QPixmap()
-    if encoded:
-        pixmap.loadFromData(qt.QByteArray(encoded))
+    if picture:
+        pixmap.loadFromData(qt.QByteArray(png_of(picture)))
         pixmap.setDevicePixelRatio(2)
     widget.setPixmap(pixmap)
-    widget.alignment, widget.visible = qt.Qt.AlignCenter, bool(encoded)
+    widget.alignment, widget.visible = qt.Qt.AlignCenter, bool(picture)
 
 
 def table() -> Any:

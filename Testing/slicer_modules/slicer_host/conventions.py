@@ -1,25 +1,44 @@
 """PythonQt's conventions, enforced on PySide6 objects."""
 
+import enum
 import inspect
 import sys
 from weakref import WeakSet
 
 import numpy as np
-from PySide6 import QtCore
+from PySide6 import QtCore, QtWidgets
 
 CLASSES = {}
 LIVING = WeakSet()
 
 
+class Constant(int):
+    """An enum's member or a set of flags, which PythonQt shows as a plain number."""
+
+    def __new__(cls, member):
+        constant = super().__new__(cls, member.value)
+        constant._member = member
+        return constant
+
+    def __or__(self, other):
+        return Constant(self._member | other._member)
+
+
 def _inward(value):
     if isinstance(value, np.generic):
         raise TypeError(f"PythonQt does not convert {type(value).__name__}")
-    return value.real if isinstance(value, Proxy) else value
+    if isinstance(value, Proxy):
+        return value.real
+    if hasattr(value, "__iter__") and not isinstance(value, str | bytes | list | tuple):
+        raise ValueError(f"PythonQt does not convert {type(value).__name__}")
+    return value._member if isinstance(value, Constant) else value
 
 
 def _outward(value):
     if isinstance(value, list):
-        return tuple(value)
+        return tuple(map(_outward, value))
+    if isinstance(value, enum.Enum):
+        return Constant(value)
     if type(value).__module__.startswith("PySide6") or isinstance(value, QtCore.QObject):
         proxy = object.__new__(next(CLASSES[kind] for kind in type(value).__mro__ if kind in CLASSES))
         proxy.__dict__["real"] = value
@@ -28,9 +47,16 @@ def _outward(value):
 
 
 def _positional_count(slot):
-    parameters = inspect.signature(slot).parameters.values()
-    takes_all = not inspect.isroutine(slot) or any(each.kind is each.VAR_POSITIONAL for each in parameters)
-    return None if takes_all else sum(each.kind is not each.KEYWORD_ONLY for each in parameters)
+    """Only a plain function's own code is looked at. Anything else gets all arguments."""
+    function = slot.__func__ if inspect.ismethod(slot) else slot
+    if not inspect.isfunction(function) or function.__code__.co_flags & inspect.CO_VARARGS:
+        return None
+    return function.__code__.co_argcount - inspect.ismethod(slot)
+
+
+def _is_folded_away(widget):
+    parent = widget.parentWidget()
+    return bool(parent) and (getattr(parent, "collapsed", False) or _is_folded_away(parent))
 
 
 class Proxy:
@@ -39,10 +65,21 @@ class Proxy:
     kind, properties, methods, signals = None, frozenset(), frozenset(), frozenset()
 
     def __init__(self, *arguments):
+        if any(each is None for each in arguments):
+            raise TypeError("PythonQt would show None as text")
         self.__dict__["real"] = self.kind(*map(_inward, arguments))
+        if hasattr(type(self), "eventFilter"):
+            self.real.filter = lambda watched, event: self.eventFilter(_outward(watched), _outward(event))
         LIVING.add(self)
 
+    def __bool__(self):
+        if isinstance(self.real, QtWidgets.QLayout):
+            return self.real.count() > 0
+        return not (hasattr(self.real, "isNull") and self.real.isNull())
+
     def __getattr__(self, name):
+        if name == "visible" and name in self.properties and _is_folded_away(self.real):
+            return False
         if name in self.properties:
             return _outward(self.real.property(name) if self._is_qt_property(name) else getattr(self.real, name))
         if name in self.methods:
@@ -53,6 +90,8 @@ class Proxy:
     def __setattr__(self, name, value):
         if name not in self.properties:
             raise AttributeError(f"{type(self).__name__} has no listed property {name!r}")
+        if value is None:
+            raise TypeError("PythonQt would show None as text")
         if not self._is_qt_property(name):
             setattr(self.real, name, _inward(value))
         else:
@@ -78,12 +117,12 @@ class Proxy:
 
 
 def expose(kind, base=Proxy, *, properties="", methods="", signals="", **constants):
-    """The class as Slicer's Python sees it, with the listed members only."""
+    """The class as Slicer's Python sees it, with the listed members only. It is no subclass of its base there."""
     members = {
         "kind": kind,
         "properties": base.properties | set(properties.split()),
         "methods": base.methods | set(methods.split()),
         "signals": base.signals | set(signals.split()),
     }
-    CLASSES[kind] = type(kind.__name__, (base,), members | constants)
+    CLASSES[kind] = type(kind.__name__, (Proxy,), members | constants)
     return CLASSES[kind]

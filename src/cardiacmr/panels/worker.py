@@ -13,7 +13,7 @@ from cardiacmr.study import Progress
 _WAIT_S = 0.02
 
 
-class Job:
+class Worker:
     """One piece of work at a time. `guard` runs a function and shows its error, if any."""
 
     def __init__(self, guard: Callable[[Callable[[], Any]], None]) -> None:

@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.20)
+project(PythonQtHost CXX)
+
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_AUTOMOC ON)
+find_package(Qt5 REQUIRED Widgets PrintSupport Test)
+find_package(Python3 REQUIRED Interpreter Development.Module)
+
+function(add_part name)
+  file(GLOB files ${ARGN})
+  add_library(${name} SHARED ${files})
+  target_include_directories(${name} PRIVATE ${SOURCE}/src ${Qt5Core_PRIVATE_INCLUDE_DIRS})
+  target_compile_definitions(${name} PRIVATE PYTHONQT_CATCH_ALL_EXCEPTIONS)
+  target_compile_options(${name} PRIVATE -w)
+  target_link_libraries(${name} PRIVATE Qt5::Widgets Qt5::PrintSupport Qt5::Test Python3::Module)
+endfunction()
+
+set(wrappers ${SOURCE}/generated_cpp_515/com_trolltech_qt)
+add_part(pythonqt ${SOURCE}/src/*.cpp ${SOURCE}/src/*.h
+  ${wrappers}_core_builtin/*.cpp ${wrappers}_core_builtin/*.h ${wrappers}_gui_builtin/*.cpp ${wrappers}_gui_builtin/*.h)
+target_compile_definitions(pythonqt PRIVATE PYTHONQT_EXPORTS)
+set_source_files_properties(${SOURCE}/src/PythonQtClassInfo.cpp PROPERTIES COMPILE_DEFINITIONS PYTHONQT_SUPPORT_NAME_PROPERTY)
+add_part(wrappers ${wrappers}_core/*.cpp ${wrappers}_core/*.h ${wrappers}_gui/*.cpp ${wrappers}_gui/*.h)
+target_link_libraries(wrappers PRIVATE pythonqt)
+add_part(host host.cpp)
+target_link_libraries(host PRIVATE pythonqt wrappers)

@@ -1,0 +1,161 @@
+"""The toolkit on PySide6: every class, member and signal that the panels may use.
+
+List only what Qt 5.15 has too, and what Slicer's PythonQt exposes.
+"""
+
+import ctypes
+import sys
+import time
+from types import SimpleNamespace
+
+from PySide6 import QtCore, QtGui, QtWidgets
+from PySide6.QtTest import QTest
+
+from . import imitations
+from .conventions import LIVING, Constant, expose
+
+__all__ = ["LIVING", "ctk", "qMRMLNodeComboBox", "qt", "user"]
+
+_Qt, _W = QtCore.Qt, QtWidgets
+_application = _W.QApplication.instance() or _W.QApplication([])
+_application.setStyle("Fusion")
+
+
+class QObject(QtCore.QObject):
+    def eventFilter(self, watched, event):
+        return self.filter(watched, event)
+
+
+class ctkCollapsibleButton(imitations.Collapsible, _W.QWidget):
+    def __init__(self):
+        super().__init__()
+        self.prepare(_W.QLabel(self))
+
+
+class _NodeComboBox(imitations.NodeSelector, _W.QComboBox):
+    def __init__(self):
+        super().__init__()
+        self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.prepare(self.activated.connect)
+
+
+class User:
+    """Mouse and key events, as pythonqt/host.cpp sends them."""
+
+    def click(self, widget, x, y):
+        QTest.mouseClick(widget.real, _Qt.LeftButton, pos=QtCore.QPoint(x, y))
+
+    def key(self, widget, key):
+        QTest.keyClick(widget.real, _Qt.Key(int(key)))
+
+    def write(self, widget, text):
+        QTest.keyClicks(widget.real, text)
+
+    def wheel(self, widget, notches):
+        middle, turn = QtCore.QPointF(widget.real.rect().center()), QtCore.QPoint(0, 120 * notches)
+        event = QtGui.QWheelEvent(middle, middle, QtCore.QPoint(), turn, _Qt.NoButton, _Qt.NoModifier, _Qt.NoScrollPhase, False)
+        _application.sendEvent(widget.real, event)
+
+    def wait(self, msec):
+        """Slicer's idle event loop keeps the interpreter lock, and so does a call through PyDLL."""
+        time.sleep(msec / 1000) if sys.platform == "win32" else ctypes.PyDLL(None).usleep(1000 * msec)
+        _application.processEvents()
+
+
+user = User()
+_object = expose(QtCore.QObject, methods="children inherits installEventFilter parent")
+expose(QtCore.QSize, methods="height")
+expose(QtCore.QPoint, methods="x y")
+expose(QtCore.QRect, methods="center")
+expose(QtGui.QFontMetrics, methods="height")
+expose(_W.QListWidgetItem, methods="text")
+_widget = expose(
+    _W.QWidget,
+    _object,
+    properties="enabled visible toolTip styleSheet sizeHint width height",
+    methods="layout setFixedHeight fontMetrics",
+)
+_layout = expose(_W.QLayout, _object, methods="addWidget setContentsMargins")
+_button = expose(_W.QAbstractButton, _widget, properties="text checked checkable", signals="clicked()")
+_view = expose(
+    _W.QAbstractItemView,
+    _widget,
+    properties="editTriggers alternatingRowColors verticalScrollBarPolicy horizontalScrollBarPolicy",
+    methods="viewport",
+    NoEditTriggers=Constant(_W.QAbstractItemView.NoEditTriggers),
+)
+_classes = [
+    _widget,
+    _view,
+    expose(QObject),
+    expose(QtCore.QEvent, methods="type ignore", Wheel=Constant(QtCore.QEvent.Wheel)),
+    expose(_W.QHBoxLayout, _layout),
+    expose(_W.QVBoxLayout, _layout, methods="addStretch"),
+    expose(_W.QFormLayout, _layout, methods="addRow"),
+    expose(_W.QLabel, _widget, properties="text textFormat wordWrap alignment scaledContents pixmap", methods="setPixmap"),
+    expose(_W.QPushButton, _button),
+    expose(_W.QCheckBox, _button),
+    expose(_W.QLineEdit, _widget, properties="text modified", methods="selectAll", signals="editingFinished()"),
+    expose(
+        _W.QComboBox,
+        _widget,
+        properties="count currentIndex currentText",
+        methods="itemText findText clear addItems",
+        signals="activated(int)",
+    ),
+    expose(_W.QSlider, _widget, properties="value maximum sliderPosition", signals="valueChanged(int) actionTriggered(int)"),
+    expose(_W.QProgressBar, _widget, properties="value format"),
+    expose(
+        _W.QDoubleSpinBox,
+        _widget,
+        properties="value minimum maximum decimals singleStep suffix specialValueText keyboardTracking",
+        signals="valueChanged(double)",
+    ),
+    expose(
+        _W.QListWidget,
+        _view,
+        properties="wordWrap currentRow count",
+        methods="clear addItems item visualItemRect",
+        signals="itemClicked(QListWidgetItem*)",
+    ),
+    expose(
+        _W.QTableWidget,
+        _view,
+        properties="rowCount columnCount showGrid",
+        methods="item setItem setHorizontalHeaderLabels horizontalHeader verticalHeader",
+    ),
+    expose(_W.QTableWidgetItem, methods="setTextAlignment text"),
+    expose(
+        _W.QHeaderView,
+        _view,
+        properties="defaultSectionSize",
+        methods="setSectionResizeMode length",
+        Stretch=Constant(_W.QHeaderView.Stretch),
+        ResizeToContents=Constant(_W.QHeaderView.ResizeToContents),
+    ),
+    expose(QtGui.QPixmap, methods="loadFromData setDevicePixelRatio"),
+    expose(QtCore.QByteArray),
+    expose(
+        QtCore.QTimer,
+        properties="active",
+        methods="setSingleShot start stop",
+        signals="timeout()",
+        singleShot=staticmethod(lambda msec, slot: QtCore.QTimer.singleShot(msec, slot)),
+    ),
+]
+_CONSTANTS = "AlignLeft", "AlignRight", "AlignCenter", "AlignVCenter", "Horizontal", "PlainText", "ScrollBarAlwaysOff"
+_CONSTANTS += "Key_Down", "Key_Return", "Key_Right"
+
+qt = SimpleNamespace(
+    **{each.__name__: each for each in _classes},
+    Qt=SimpleNamespace(**{name: Constant(getattr(_Qt, name)) for name in _CONSTANTS}),
+    QUrl=SimpleNamespace(fromLocalFile=lambda path: QtCore.QUrl.fromLocalFile(path)),
+)
+ctk = SimpleNamespace(ctkCollapsibleButton=expose(ctkCollapsibleButton, _widget, properties="text collapsed"))
+qMRMLNodeComboBox = expose(
+    _NodeComboBox,
+    _widget,
+    properties="nodeTypes noneEnabled noneDisplay addEnabled removeEnabled currentIndex",
+    methods="setMRMLScene currentNode setCurrentNode index_of",
+    signals="nodeActivated(vtkMRMLNode*)",
+)

@@ -1,0 +1,34 @@
+"""Scenes as each released format stored them. `stored/make.py` says how they were made."""
+
+import json
+from pathlib import Path
+
+import pytest
+import slicer
+
+from cardiacmr.mrml.points import INSERTIONS, SEED
+
+from .steps import reopen
+
+
+@pytest.mark.parametrize("saved_again", [False, True])
+@pytest.mark.parametrize("bundle", sorted(Path(__file__).with_name("stored").glob("*.mrb")), ids=lambda path: path.stem)
+def test_a_stored_scene_opens_whole_with_the_same_numbers(host, bundle, saved_again, tmp_path):
+    assert slicer.mrmlScene.ReadFromMRB(str(bundle), True)
+    host.settle()
+    if saved_again:
+        reopen(host, tmp_path)
+    cine, scar = (host.widgets[name].panel.case for name in ("CardiacMyoSeg", "CardiacScarQuant"))
+    for case in (scar, cine):
+        for result, expected in zip(case.results, json.loads(bundle.with_suffix(".json").read_bytes())[case.task], strict=True):
+            case.choose(result)
+            found = case.current().results
+            assert {key: found[key] for key in expected} == {key: pytest.approx(value, 1e-4) for key, value in expected.items()}
+            assert (found["height_cm"], case.analysis.study.patient.name) == (180, "Phantom^Heart")
+        assert len(case.points.voxels(INSERTIONS)) == 2
+    levels = {notice["code"]: notice["level"] for notice in cine.analysis.results["warnings"]}
+    assert (levels["series_chosen"], levels["stored"]) == ("note", "check")
+    assert (len(cine.points.voxels(SEED)), cine.settings["es_phase"], scar.settings["parameters"]) == (1, 1, {"nsd": {"n": 3}})
+    assert scar.analysis.results["parameters"]["threshold"] > 0
+    cine.include_slice("base")
+    assert not cine.current().results["edited"]

@@ -1,0 +1,37 @@
+"""Keeps what belongs to one study off another study's images, whoever changes what the slice views show."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import slicer
+
+_BARRED = "CardiacMR.barred"
+
+
+def composites() -> list[Any]:
+    """The nodes that say which volumes each slice view shows."""
+    return list(slicer.util.getNodesByClass("vtkMRMLSliceCompositeNode"))
+
+
+def shows_other_images(composite: Any, own: Iterable[Any]) -> bool:
+    """Whether the layer that dominates the view is a volume, and none of these."""
+    in_front = composite.GetForegroundOpacity() > 0.5 and composite.GetForegroundVolumeID()
+    seen = in_front or composite.GetBackgroundVolumeID()
+    return bool(seen) and seen not in {volume.GetID() for volume in own}
+
+
+def confine(nodes: Iterable[Any], volume: Any, overlays: list[Any]) -> None:
+    """Draw the nodes and overlays only in views of the volume. The reader's own choice of views holds until those change."""
+    for composite in composites():
+        is_overlaid = composite.GetForegroundVolumeID() in {overlay.GetID() for overlay in overlays}
+        if is_overlaid and composite.GetBackgroundVolumeID() != volume.GetID():
+            composite.SetForegroundVolumeID(None)
+    barred = sorted(each.GetLayoutName() for each in composites() if shows_other_images(each, [volume, *overlays]))
+    allowed = [view for view in slicer.util.getNodesByClass("vtkMRMLSliceNode") if view.GetLayoutName() not in barred]
+    for display in filter(None, (node.GetDisplayNode() for node in nodes)):
+        if (display.GetAttribute(_BARRED) or "") != ",".join(barred):
+            display.SetAttribute(_BARRED, ",".join(barred))
+            display.SetVisibility2D(bool(allowed or not barred))
+            display.RemoveAllViewNodeIDs()  # none listed means all
+            for view in [*allowed, *slicer.util.getNodesByClass("vtkMRMLViewNode")] if barred and allowed else ():
+                display.AddViewNodeID(view.GetID())
