@@ -1,6 +1,7 @@
 """Small phantoms as DICOM, and a real study where the public data are at hand."""
 
 import zipfile
+from dataclasses import replace
 
 import pytest
 from pydicom import config
@@ -35,6 +36,12 @@ def small_lge():
 def cine(small_cine, tmp_path_factory):
     phantom.write_dicom(small_cine.study, folder := tmp_path_factory.mktemp("cine"), task="cine")
     return Exam.of(folder, "cine")
+
+
+@pytest.fixture(scope="session")
+def short(cine):
+    """The cine's first four slices."""
+    return Exam("cine", replace(cine.study, pixels=cine.study.pixels[:, :4]), cine.files[:4])
 
 
 @pytest.fixture(scope="session")

@@ -6,7 +6,8 @@ from cardiacmr.examination import FEWEST_SLICES
 
 _BLOCK = 4  # pixels: averaging takes out the noise
 _FEWEST_STACKED, _LONGEST_PERIOD, _MORE_ALIKE = 20, 60, 0.7
-_FEWEST_PHASES, _RETURNS = 8, 0.5
+_FEWEST_PHASES, _RETURNS = 8, 0.9
+_STILL = 0.5  # real stacks have over 1.2, and one slice's phases under 0.4
 
 
 def holds_stacked_phases(voxels: np.ndarray) -> bool:
@@ -14,7 +15,7 @@ def holds_stacked_phases(voxels: np.ndarray) -> bool:
     count = len(voxels)
     if count < _FEWEST_STACKED or min(voxels.shape[1:]) < 2 * _BLOCK:
         return False
-    apart = _distances(voxels)
+    apart = _distances(_blocks(voxels))
     for period in range(2, min(count // 2, _LONGEST_PERIOD) + 1):
         starts, every = np.arange(period, count, period), np.arange(period, count)
         slice_by_slice = apart[starts - period, starts - 1], apart[starts - 1, starts]  # a beat ends as it began
@@ -26,18 +27,26 @@ def holds_stacked_phases(voxels: np.ndarray) -> bool:
 
 
 def holds_one_slice(voxels: np.ndarray) -> bool:
-    """Through a stack the anatomy moves ever further from the first slice's. Through a heartbeat it comes back."""
+    """Through a heartbeat most of the chest stands still, and the rest comes back. Through a stack all of it changes."""
     if len(voxels) < _FEWEST_PHASES or min(voxels.shape[1:]) < 2 * _BLOCK:
         return False
-    apart = _distances(voxels)
-    ends = apart[:2, -2:].mean()
-    return bool(ends < _RETURNS * np.percentile(apart, 90))
+    blocks = _blocks(voxels)
+    change, edges = blocks.std(axis=0), np.hypot(*np.gradient(blocks.mean(axis=0)))
+    if not (shown := (change > 0) & (edges > 0)).any():
+        return False
+    shown &= edges >= np.median(edges[shown])
+    shift, apart = np.median(change[shown] / edges[shown]), _distances(blocks)  # how far the edges move, in blocks
+    return bool(shift < _STILL and apart[:2, -2:].mean() < _RETURNS * np.percentile(apart, 90))
 
 
-def _distances(voxels: np.ndarray) -> np.ndarray:
-    """The root-mean-square difference between every two images that are not blank."""
+def _blocks(voxels: np.ndarray) -> np.ndarray:
     count, rows, columns = voxels.shape
     whole = voxels[:, : rows // _BLOCK * _BLOCK, : columns // _BLOCK * _BLOCK]
-    blocks = whole.reshape(count, rows // _BLOCK, _BLOCK, -1, _BLOCK).mean((2, 4), dtype=float).reshape(count, -1)
-    products = blocks @ blocks.T
-    return np.sqrt(np.maximum(products.diagonal() + products.diagonal()[:, None] - 2 * products, 0) / blocks.shape[1])
+    return whole.reshape(count, rows // _BLOCK, _BLOCK, -1, _BLOCK).mean((2, 4), dtype=float)
+
+
+def _distances(blocks: np.ndarray) -> np.ndarray:
+    """Between every two images."""
+    flat = blocks.reshape(len(blocks), -1)
+    products = flat @ flat.T
+    return np.sqrt(np.maximum(products.diagonal() + products.diagonal()[:, None] - 2 * products, 0))

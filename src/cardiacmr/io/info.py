@@ -15,7 +15,7 @@ def patient_in(folder: Path) -> tuple[Patient, tuple[Notice, ...]]:
     """Height, weight, age and sex, and a warning for each that is there but is not understood."""
     path = folder / "Info.cfg"
     text = path.read_text("utf-8-sig", "replace").lower() if path.is_file() else ""
-    stated = dict(re.findall(r"^[ \t]*(height|weight|age|sex)\b[ \t:=]*(.*?)\s*$", text, re.MULTILINE))
+    stated = dict(re.findall(r"^[ \t]*(height|weight|age|sex)\b[ \t:=]*(.*?)[ \t\r]*$", text, re.MULTILINE))
     numbers = {key: _number(stated.get(key, ""), units) for key, units in _UNITS.items()}
     sex, height = _SEXES.get(stated.get("sex", ""), ""), numbers["height"]
     patient = Patient(

@@ -42,9 +42,9 @@ def without_references(stacks: Sequence[FrameStack]) -> list[FrameStack]:
     """PSIR reads a reference image a heartbeat after the inverted one. It shows no scar."""
 
     def is_reference(a: Frame, b: Frame) -> bool:
-        renumbered = (contrast_of(a), contrast_of(b)) == ("FFE", "IR") and name_of(a) == name_of(b)
-        together = renumbered or series_of(a) == series_of(b)
-        return together and component_of(a) == "magnitude" and inversion_of(a) < inversion_of(b) and parallel(a, b)
+        typed = (contrast_of(a), contrast_of(b)) == ("FFE", "IR") and name_of(a) == name_of(b)
+        uninverted = series_of(a) == series_of(b) and contrast_of(a) != "IR" and inversion_of(a) < inversion_of(b)
+        return (typed or uninverted) and component_of(a) == "magnitude" and parallel(a, b)
 
     inverted = [stack.first for stack in stacks if stack.kind == "lge"]
     return [

@@ -65,9 +65,9 @@ def _typed(image_type: str, complex_component: str) -> tuple[Component, str]:
 
 
 def inversion_of(frame: Frame) -> tuple[bool, ...]:
-    """The signs of an inversion pulse, strongest first. A PSIR series' reference image may inherit the weaker ones."""
+    """The signs of an inversion pulse, the stronger first. A PSIR series' reference image may inherit the weaker."""
     prepared = "IR" in frame.text("ScanningSequence").split("\\") or frame.text("InversionRecovery") == "YES"
-    return contrast_of(frame) == "IR", prepared, bool(frame.number("InversionTime", "InversionTimes"))
+    return prepared, bool(frame.number("InversionTime", "InversionTimes"))
 
 
 def psir_of(frame: Frame, *, alone: bool) -> Psir:
@@ -86,7 +86,7 @@ def kind_of(frames: Sequence[Frame], psir: Psir) -> SeriesKind:
     for frame in frames:
         places[tuple(map(round, frame.tags["ImagePositionPatient"]))].append(frame)
     triggers = [{frame.trigger_ms or 0 for frame in place} for place in places.values()]
-    phases, inverted = median(map(len, triggers)), any(inversion_of(first))
+    phases, inverted = median(map(len, triggers)), any(inversion_of(first)) or contrast_of(first) == "IR"
     images = median(len({(frame.text("SOPInstanceUID"), frame.index) for frame in place}) for place in places.values())
     named_cine, named_lge = bool(views.CINE.search(name)), bool(views.LGE.search(name))
     usable = (component_of(first) == "magnitude" or psir is Psir.TYPED) and contrast_of(first) not in _FAT
