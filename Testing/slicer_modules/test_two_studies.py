@@ -100,6 +100,17 @@ def test_a_deleted_cine_stays_deleted_and_its_contours_stay_off_the_next_study(h
     assert not is_drawn_on(red_view)
 
 
+@pytest.mark.parametrize("order", ["contours", "volume contours", "volume pause contours"])
+def test_deleted_contours_do_not_come_back_through_their_sequence(host, cine, order):
+    nodes = {"volume": cine.volume, "contours": cine.result.segmentation}
+    for step in order.split():
+        host.settle() if step == "pause" else slicer.mrmlScene.RemoveNode(nodes[step])
+    host.settle()
+    assert slicer.util.getNodesByClass("vtkMRMLSegmentationNode") == []
+    for kind in ("vtkMRMLSequenceNode", "vtkMRMLSequenceBrowserNode", "vtkMRMLScalarVolumeNode"):
+        assert len(slicer.util.getNodesByClass(kind)) == (order == "contours"), kind
+
+
 def test_of_two_scenes_opened_together_one_study_is_on_show(host, cine_panel, cine, heart, tmp_path):
     assert slicer.mrmlScene.WriteToMRB(str(tmp_path / "first.mrb"))
     slicer.mrmlScene.Clear()

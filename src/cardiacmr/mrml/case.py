@@ -15,7 +15,7 @@ from cardiacmr.mrml.nodes import read_state, referenced, rename, write_state
 from cardiacmr.mrml.origin import vet
 from cardiacmr.mrml.outputs import Outputs
 from cardiacmr.mrml.points import INSERTIONS, Points
-from cardiacmr.mrml.result import Result
+from cardiacmr.mrml.result import Result, remove_deleted_results
 from cardiacmr.mrml.volumes import Images
 from cardiacmr.results import Results
 from cardiacmr.study import Analysis, Label, Progress, Segmentation, Study, Task, no_progress
@@ -116,6 +116,8 @@ class Case:
         self.node.SetNodeReferenceID("result", result.node.GetID())
         for each in self.results:
             each.segmentation.SetDisplayVisibility(each is result and self.on_show)
+            if each is not result and views.is_overlaid(each.probability):
+                views.overlay(None)
         others = [each.segmentation for each in self.results if each is not result]
         for editor in slicer.util.getNodesByClass("vtkMRMLSegmentEditorNode"):  # or strokes would go to a hidden result
             if editor.GetSegmentationNode() in others:
@@ -160,9 +162,7 @@ class Case:
 
     def refresh(self) -> None:
         """Bring the numbers, tables, chart and models in step with the scene. It costs little when nothing changed."""
-        for node in referenced(self.node, "results"):
-            if not Result(node).segmentation:  # else the browser would make a new one from the sequence
-                Result(node).remove()
+        remove_deleted_results()
         images, result = self.images, self.result
         self.is_usable = False
         if images.sequence:  # to find it once the volume is deleted

@@ -14,6 +14,7 @@ from cardiacmr.mrml import TASK, apart, views
 from cardiacmr.mrml.case import Case
 from cardiacmr.mrml.cine import CineCase
 from cardiacmr.mrml.nodes import Watch, add_node, hierarchy, read_state, referenced, remove_node, roles_of, write_state
+from cardiacmr.mrml.result import remove_deleted_results
 from cardiacmr.mrml.scar import ScarCase
 from cardiacmr.mrml.volumes import Images, add_study, remove_cine, volume_of
 from cardiacmr.study import Progress, Study, no_progress
@@ -103,8 +104,8 @@ class Logic(Generic[C]):
                 case.outputs.clear()
                 for sequence in referenced(case.node, "frames"):
                     remove_cine(sequence)
-                for node in [*referenced(case.node, "results"), case.node]:
-                    remove_node(node)
+                remove_node(case.node)
+        remove_deleted_results()
         if self._watch:
             scene = slicer.mrmlScene
             events = scene.NodeAddedEvent, scene.NodeRemovedEvent, scene.EndBatchProcessEvent

@@ -14,6 +14,7 @@ from cardiacmr.mrml.segments import ENDO, EPI, GREY_ZONE, LABELMAP, MVO, SCAR, M
 from cardiacmr.mrml.volumes import VOLUME, Images, fill_volume
 from cardiacmr.study import Notice, Segmentation, wall_of
 
+_NAME = "CardiacMR result"
 _FILL_OPACITIES = {EPI: 0.0, ENDO: 0.0, segments.RV: 0.0, GREY_ZONE: 0.7, SCAR: 0.6, MVO: 1.0}
 
 
@@ -27,7 +28,7 @@ class Result:
 
     @classmethod
     def create(cls, images: Images, keys: tuple[str, ...], found: Segmentation) -> "Result":
-        result = cls(add_node("vtkMRMLScriptedModuleNode", "CardiacMR result"))
+        result = cls(add_node("vtkMRMLScriptedModuleNode", _NAME))
         node = add_node("vtkMRMLSegmentationNode", f"{images.name} contours ({found.method})")
         node.SetReferenceImageGeometryParameterFromVolumeNode(images.volume)
         result.node.SetNodeReferenceID("segmentation", node.GetID())
@@ -162,7 +163,11 @@ class Result:
 
     def remove(self) -> None:
         if self.sequence and (browser := slicer.modules.sequences.logic().GetFirstBrowserNodeForSequenceNode(self.sequence)):
+            proxy = browser.GetProxyNode(self.sequence)
             browser.RemoveSynchronizedSequenceNode(self.sequence.GetID())
+            remove_node(proxy)
+            if not browser.GetMasterSequenceNode():  # the study was deleted before
+                remove_node(browser)
         for node in [
             *(node for role in ("segmentation", "sequence", "probability") for node in referenced(self.node, role)),
             self.node,
@@ -179,6 +184,13 @@ class Result:
         if len(nodes) != phases:
             raise InputError("The study and its segmentation no longer have the same phases. Analyse again.")
         return nodes
+
+
+def remove_deleted_results() -> None:
+    """Of a result whose segmentation was deleted, remove the rest. Its browser would make a new one from the sequence."""
+    for node in slicer.util.getNodesByClass("vtkMRMLScriptedModuleNode"):
+        if (node.GetName() or "").startswith(_NAME) and not Result(node).segmentation:
+            Result(node).remove()
 
 
 def _overwrite(node: Any, masks: Masks, grid: np.ndarray) -> None:

@@ -95,7 +95,6 @@ class ScarCase(Case):
         if methods_result and not result.changed & set(tissues):
             result.store(self.images, tissues, _marked(analysis, inherited).segmentation)
         else:
-            views.overlay(None)
             own = self.add_result(_marked(analysis, inherited or bool(result.changed - set(tissues))))
             own.node.SetNodeReferenceID("before threshold", (methods_result or result).node.GetID())
         self.refresh()

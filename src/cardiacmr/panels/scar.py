@@ -21,6 +21,7 @@ from cardiacmr.panels.panel import Panel
 from cardiacmr.panels.results import ResultsSection
 from cardiacmr.panels.study import StudySection
 from cardiacmr.panels.widgets import GREY, fill_table, label, node_selector, row, show_picture, table, wheel_proof
+from cardiacmr.panels.wording import in_slicers_words
 from cardiacmr.phantom import lge_phantom
 from cardiacmr.report.histogram import histogram_picture
 from cardiacmr.results import shown
@@ -140,7 +141,7 @@ class Methods:
             self._rows = rows
             cells = [[method, *(shown(_number(text), 1) for text in numbers)] for method, *numbers, _ in rows]
             fill_table(self.table, [fill(node.GetColumnName(n), 14) for n in range(columns)] if node else [], cells)
-            self.notes.text = "\n".join(f"{method}: {note}" for method, *_, note in rows if note)
+            self.notes.text = "\n".join(f"{method}: {in_slicers_words(note)}" for method, *_, note in rows if note)
             self.notes.visible = bool(self.notes.text)
 
     def _overlay(self) -> None:
