@@ -1,8 +1,9 @@
-"""Synthetic short-axis studies whose labels and volumes are known."""
+"""Synthetic studies whose labels, volumes and valve planes are known."""
 
 from cardiacmr.phantom.cine import cine_phantom
-from cardiacmr.phantom.dicom import write_dicom
+from cardiacmr.phantom.dicom import write_dicom, write_examination
+from cardiacmr.phantom.examination import examination_phantom
 from cardiacmr.phantom.lge import lge_phantom
-from cardiacmr.phantom.truth import Phantom
+from cardiacmr.phantom.truth import LongAxisView, Phantom
 
-__all__ = ["Phantom", "cine_phantom", "lge_phantom", "write_dicom"]
+__all__ = ["LongAxisView", "Phantom", "cine_phantom", "examination_phantom", "lge_phantom", "write_dicom", "write_examination"]

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from cardiacmr.phantom.heart import Plane, draw, heart_of, label, myocardium_ml_for
+from cardiacmr.phantom.long_axis import long_axis_views
 from cardiacmr.phantom.scanner import Scanner
 from cardiacmr.phantom.thorax import Contrast, thorax
 from cardiacmr.phantom.truth import PATIENT, Phantom
@@ -24,6 +25,7 @@ def cine_phantom(
     shortening_mm: float | None = None,
     cycle_ms: float = 900.0,
     dark_blood: bool = False,
+    long_axis: bool = False,
     **imaging: Any,
 ) -> Phantom:
     """A cine study of one heartbeat. The first phase is end diastole, and one phase falls exactly on end systole.
@@ -31,6 +33,7 @@ def cine_phantom(
     Args:
         wall_mm: the wall's thickness at end diastole; 15 or more is hypertrophy.
         shortening_mm: how far the base descends in systole. By default 10, or 2 where the ejection fraction is under 40%.
+        long_axis: adds four-, three- and two-chamber views of the same heartbeat.
         imaging: fields of `Scanner`, such as `shape`, `slices`, `centre_mm`, `rotation_deg`, `noise` and `seed`.
     """
     scanner = Scanner(**imaging)
@@ -57,13 +60,15 @@ def cine_phantom(
     labels, papillary = zip(*(label(heart, plane, scanner) for heart in hearts), strict=True)
     times_ms = tuple(phase * cycle_ms / phases for phase in range(phases))
     cavity_ml, outer_ml = hearts[0].volumes_ml(scanner)
+    study = Study(np.stack(pixels), scanner.geometry(), times_ms, cycle_ms, PATIENT)
     return Phantom(
-        Study(np.stack(pixels), scanner.geometry(), times_ms, cycle_ms, PATIENT),
+        study,
         np.stack(labels),
         np.stack(papillary),
         tuple(heart.volumes_ml(scanner)[0] for heart in hearts),
         outer_ml - cavity_ml,
         *hearts[0].landmarks(scanner),
+        long_axis_views(study, hearts, scanner, contrast, behind, generator) if long_axis else (),
     )
 
 

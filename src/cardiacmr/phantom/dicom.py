@@ -8,13 +8,31 @@ from pydicom.dataset import FileMetaDataset
 from pydicom.uid import ExplicitVRLittleEndian, MRImageStorage, generate_uid
 from pydicom.valuerep import format_number_as_ds
 
+from cardiacmr.phantom.truth import Phantom
 from cardiacmr.study import Study, Task
 
 
 def write_dicom(study: Study, folder: Path | str, *, task: Task) -> list[Path]:
     """Write one series with a file per image, slice after slice. The grey levels must fit 16 signed bits."""
-    Path(folder).mkdir(parents=True, exist_ok=True)
-    image = _series(study, task)
+    return _write(study, _series(study, task), Path(folder), task)
+
+
+def write_examination(cine: Phantom, lge: Phantom, folder: Path | str) -> list[Path]:
+    """Write the two phantoms of `examination_phantom` as one DICOM study: the cine, the LGE stack and the long-axis views."""
+    shared = {"StudyInstanceUID": generate_uid(), "FrameOfReferenceUID": generate_uid()}
+    parts = {"cine": (cine.study, _series(cine.study, "cine")), "scar": (lge.study, _series(lge.study, "scar"))}
+    parts |= {view.name: (view.study, _series(view.study, "cine")) for view in cine.long_axis}
+    paths = []
+    for number, (name, (study, image)) in enumerate(parts.items(), start=1):
+        image.update({**shared, "SeriesNumber": number})
+        if study.pixels.shape[1] == 1:
+            image.SeriesDescription = f"{name} cine"
+        paths += _write(study, image, Path(folder), name)
+    return paths
+
+
+def _write(study: Study, image: Dataset, folder: Path, name: str) -> list[Path]:
+    folder.mkdir(parents=True, exist_ok=True)
     phases, slices = study.pixels.shape[:2]
     paths = []
     for number, (index, phase) in enumerate(np.ndindex(slices, phases), start=1):
@@ -23,7 +41,7 @@ def write_dicom(study: Study, folder: Path | str, *, task: Task) -> list[Path]:
         image.ImagePositionPatient = _decimals((study.geometry.voxel_to_lps @ [0, 0, index, 1])[:3])
         if study.times_ms is not None:
             image.TriggerTime = format_number_as_ds(float(study.times_ms[phase]))
-        paths.append(Path(folder) / f"{task}-{number:04d}.dcm")
+        paths.append(folder / f"{name}-{number:04d}.dcm")
         image.save_as(paths[-1], enforce_file_format=True)
     return paths
 

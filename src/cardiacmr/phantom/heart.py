@@ -61,11 +61,11 @@ def _profile(level: float) -> float:
 
 
 class Plane:
-    """The pixels around the heart, in its polar coordinates."""
+    """The pixels around the heart, or other `points` of a short-axis plane, in the heart's polar coordinates."""
 
-    def __init__(self, scanner: Scanner) -> None:
+    def __init__(self, scanner: Scanner, points: np.ndarray | None = None) -> None:
         self.window = scanner.window(REACH_MM)
-        self.points = scanner.plane[self.window]
+        self.points = scanner.plane[self.window] if points is None else points
         self.radius_mm = np.hypot(self.points.real * 1.03, self.points.imag / 1.03)  # slightly oval, with a circle's area
         self.angle_deg = np.degrees(np.angle(_INSERTIONS[0] * self.points.conj())) % 360
         """From the anterior RV insertion, through the septum."""
@@ -84,9 +84,9 @@ def draw(
         for cut, offset in zip(cuts, (-0.2, 0.2), strict=True):
             at = max(depth + offset * scanner.slice_mm, heart.base_mm)
             if depth < heart.base_mm:  # both cuts alike, or the picture would not tell which side of the valve it is labelled as
-                _draw_atria(cut, heart, plane, contrast)
+                draw_atria(cut, heart, plane, contrast)
             else:
-                _draw_ventricles(cut, heart, plane, at, contrast, wall(depth))
+                draw_ventricles(cut, heart, plane, at, contrast, wall(depth))
         image[plane.window] = (cuts[0] + cuts[1]) / 2
     return images
 
@@ -98,14 +98,14 @@ def label(heart: HeartShape, plane: Plane, scanner: Scanner) -> tuple[np.ndarray
     for index, depth in enumerate(scanner.depths_mm.tolist()):
         inner, outer = heart.radii(depth)
         image = labels[index][plane.window]
-        image[_right_ventricle(heart, plane, depth) < 0] = Label.RV
+        image[right_ventricle(heart, plane, depth) < 0] = Label.RV
         image[plane.radius_mm < outer] = Label.MYOCARDIUM
         image[plane.radius_mm < inner] = Label.CAVITY
         papillary[index][plane.window] = (_papillary(heart, plane, depth) < 0) & (plane.radius_mm < inner)
     return labels, papillary
 
 
-def _right_ventricle(heart: HeartShape, plane: Plane, depth_mm: float) -> np.ndarray:
+def right_ventricle(heart: HeartShape, plane: Plane, depth_mm: float) -> np.ndarray:
     """The signed distance to a sheared ellipse that passes through both insertions."""
     level, outer = heart.level(depth_mm), heart.radii(depth_mm)[1]
     if not 0 <= level < 0.86:
@@ -126,7 +126,7 @@ def _papillary(heart: HeartShape, plane: Plane, depth_mm: float) -> np.ndarray:
     return np.minimum(first, second)
 
 
-def _draw_ventricles(
+def draw_ventricles(
     image: np.ndarray, heart: HeartShape, plane: Plane, depth_mm: float, contrast: Contrast, wall: float | np.ndarray
 ) -> None:
     inner, outer = heart.radii(depth_mm)
@@ -137,7 +137,7 @@ def _draw_ventricles(
         if outer:
             paint(image, plane.radius_mm - outer, wall)
         return
-    epicardium, right = plane.radius_mm - outer, _right_ventricle(heart, plane, depth_mm)
+    epicardium, right = plane.radius_mm - outer, right_ventricle(heart, plane, depth_mm)
     surface = np.minimum(epicardium, right - 2.5)
     grooves = np.minimum(*(np.abs(plane.points - 1.05 * outer * at) - 0.3 * outer for at in _INSERTIONS))
     fat = np.minimum(surface - 2.2 - 2 * np.cos(np.radians(plane.angle_deg)), grooves)
@@ -154,10 +154,10 @@ def _draw_ventricles(
     paint(image, np.maximum(_papillary(heart, plane, depth_mm), plane.radius_mm - inner - 1), 1.15 * contrast.myocardium)
 
 
-def _draw_atria(image: np.ndarray, heart: HeartShape, plane: Plane, contrast: Contrast) -> None:
+def draw_atria(image: np.ndarray, heart: HeartShape, plane: Plane, contrast: Contrast, size: float = 1.0) -> None:
     """The thin-walled atria and the two outflow tracts, which fill as the ventricles empty."""
-    swell = 1 + 0.12 * heart.squeeze
-    paint(image, ellipse(plane.points, -17 - 4j, 55, 47, -20), 0.8 * contrast.fat)
+    swell = size * (1 + 0.12 * heart.squeeze)
+    paint(image, ellipse(plane.points, -17 - 4j, 55 * size, 47 * size, -20), 0.8 * contrast.fat)
     for centre, first, second, tilt in (
         (10 + 9j, 25, 17, -50),
         (-42 + 18j, 23, 18, 60),

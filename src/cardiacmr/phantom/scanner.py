@@ -72,6 +72,11 @@ class Scanner:
         matrix[:3, 3] = np.array([35.0, -25.0, 10.0]) - matrix[:3, :3] @ self.voxel_of(0, self.slices // 2)
         return Geometry(matrix)
 
+    def voxels_at(self, points: np.ndarray, depths_mm: np.ndarray) -> np.ndarray:
+        """Column, row and slice, as fractions along a new first axis, of places in the heart's frame."""
+        pixels = points / self._turn / self.pixel_mm + self._centre
+        return np.array(np.broadcast_arrays(pixels.real, pixels.imag, (self.depths_mm[0] - depths_mm) / self.slice_mm))
+
     def texture(self, generator: np.random.Generator, grain_mm: float) -> np.ndarray:
         """A smooth random field of unit spread, one image per slice."""
         field = generator.standard_normal((self.slices, *self.shape), dtype=np.float32)

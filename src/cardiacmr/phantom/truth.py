@@ -11,6 +11,22 @@ PATIENT = Patient(name="Phantom^Heart", id="PHANTOM", study_date="20000101", sex
 
 
 @dataclass(frozen=True, eq=False)
+class LongAxisView:
+    """A cine of one slice through the phantom's long axis, with the places where it cuts the valves' rings.
+
+    Attributes:
+        name: 4ch, 3ch or 2ch.
+        mitral_mm: the two hinges in each phase, as (phase, hinge, LPS).
+        tricuspid_mm: the same, free wall first, in the four-chamber view only.
+    """
+
+    name: str
+    study: Study
+    mitral_mm: np.ndarray
+    tricuspid_mm: np.ndarray | None
+
+
+@dataclass(frozen=True, eq=False)
 class Phantom:
     """A synthetic study. Its slices run from apex to base, the order in which DICOM stacks a view from the apex.
 
@@ -30,6 +46,7 @@ class Phantom:
     myocardium_ml: float
     seed: Voxel
     rv_insertions: tuple[Voxel, ...]
+    long_axis: tuple[LongAxisView, ...] = ()
 
     @property
     def ed_phase(self) -> int:
