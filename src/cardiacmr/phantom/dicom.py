@@ -19,12 +19,12 @@ def write_dicom(study: Study, folder: Path | str, *, task: Task) -> list[Path]:
 
 def write_examination(cine: Phantom, lge: Phantom, folder: Path | str) -> list[Path]:
     """Write the two phantoms of `examination_phantom` as one DICOM study: the cine, the LGE stack and the long-axis views."""
-    shared = {"StudyInstanceUID": generate_uid(), "FrameOfReferenceUID": generate_uid()}
+    visit, space = generate_uid(), generate_uid()
     parts = {"cine": (cine.study, _series(cine.study, "cine")), "scar": (lge.study, _series(lge.study, "scar"))}
     parts |= {view.name: (view.study, _series(view.study, "cine")) for view in cine.long_axis}
     paths = []
     for number, (name, (study, image)) in enumerate(parts.items(), start=1):
-        image.update({**shared, "SeriesNumber": number})
+        image.StudyInstanceUID, image.FrameOfReferenceUID, image.SeriesNumber = visit, space, number
         if study.pixels.shape[1] == 1:
             image.SeriesDescription = f"{name} cine"
         paths += _write(study, image, Path(folder), name)
@@ -91,4 +91,4 @@ def _series(study: Study, task: Task) -> Dataset:
 
 
 def _decimals(values: np.ndarray) -> list[str]:
-    return [format_number_as_ds(value) for value in values.tolist()]
+    return [format_number_as_ds(value) for value in values.round(12).tolist()]

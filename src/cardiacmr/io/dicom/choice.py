@@ -142,10 +142,3 @@ def is_cardiac(stack: FrameStack) -> bool:
 
 def _twins(stack: FrameStack, other: FrameStack) -> bool:
     return parallel(stack.first, other.first) and len(stack.slices) == len(other.slices)
-
-
-def describe(frames: Sequence[Frame]) -> dict:
-    from cardiacmr.io.dicom.examination import examination_of
-    from cardiacmr.io.dicom.joining import find_stacks
-
-    return dict(zip(find_stacks(frames), examination_of(frames, None).series, strict=True)) if frames else {}

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from cardiacmr.examination import FEWEST_SLICES, SeriesKind  # noqa: F401
+from cardiacmr.examination import SeriesKind
 from cardiacmr.io import views
 from cardiacmr.io.dicom.headers import Frame
 from cardiacmr.io.dicom.kinds import Psir, name_of

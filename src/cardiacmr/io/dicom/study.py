@@ -80,7 +80,3 @@ def _pixels(slices: Sequence[Sequence[Frame]], geometry: Geometry, shape: tuple[
             plane = planes[place[1]]
             pixels[place] = image if lies_on(frame, plane, shape) else resample(image, frame.plane, plane, shape)
     return pixels
-
-
-def stacks_of(frames: Sequence[Frame]) -> Sequence[Frame]:
-    return frames
