@@ -17,7 +17,7 @@ def papillary_mask(study: Study, labels: np.ndarray) -> np.ndarray:
 
 
 def papillary_of(study: Study, heart: LabelledHeart) -> np.ndarray:
-    """The same within the stack's box. Each slice is cut half way between its blood and its muscle, alike in all phases."""
+    """The same within the heart's box. Each slice is cut half way between its blood and its muscle, alike in all phases."""
     found = np.zeros(heart.cavity.shape, bool)
     for index in np.flatnonzero(heart.cavity_ml.any(0)):
         pixels, cavity = study.pixels[(slice(None), index, *heart.box)], heart.cavity[:, index]
