@@ -62,7 +62,7 @@ def test_cine_from_a_click_to_a_reopened_scene_and_every_export(host, red_view, 
     automatic = case.analysis.results
     assert_same_numbers(automatic, command_line("cine", path, tmp_path / "cli", "--seed", *clicked))
     assert automatic["lv_edv_ml"] == table_value(case, "LV end-diastolic volume")
-    assert cells(cine_panel.results.table)["LV ejection fraction"][0] == f"{automatic['lv_ef_percent']:.0f} %"
+    assert cells(cine_panel.results.table)["LV ejection fraction"][0] == f"{automatic['lv_ef_percent']:.0f}%"
 
     host.click(cine_panel.phases.go_buttons["es_phase"])
     cavity = middle_slice(case.analysis.segmentation.labels[automatic["es_phase"]] == Label.CAVITY)

@@ -39,7 +39,7 @@ class Points:
             node.SetAndObserveTransformNodeID(self._images.volume.GetTransformNodeID())
             display = node.GetDisplayNode()
             display.SetVisibility3D(False)
-            display.SetSelectedColor(palette.shares(palette.TINT))
+            display.SetSelectedColor(palette.shares(palette.RV))
             display.SetGlyphScale(2)
             file_under(parent_item(self._images.volume), node)
             self._case.SetNodeReferenceID(role, node.GetID())

@@ -140,7 +140,7 @@ class Methods:
         if rows != self._rows:
             self._rows = rows
             cells = [[method, *(shown(_number(text), 1) for text in numbers)] for method, *numbers, _ in rows]
-            fill_table(self.table, [fill(node.GetColumnName(n), 14) for n in range(columns)] if node else [], cells)
+            fill_table(self.table, [fill(node.GetColumnName(n), 10) for n in range(columns)] if node else [], cells)
             self.notes.text = "\n".join(f"{method}: {in_slicers_words(note)}" for method, *_, note in rows if note)
             self.notes.visible = bool(self.notes.text)
 

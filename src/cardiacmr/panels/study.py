@@ -138,7 +138,8 @@ class StudySection:
 def _heading(images: Images) -> str:
     patient = images.patient
     date = re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", patient.study_date)
-    return " · ".join(filter(None, (" ".join(patient.name.replace("^", " ").split()) or images.name, patient.id, date)))
+    name = " ".join(patient.name.replace("^", " ").split()) or images.name
+    return " · ".join(dict.fromkeys(filter(None, (name, patient.id, date))))
 
 
 def _describe(images: Images) -> str:
