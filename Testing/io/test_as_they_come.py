@@ -1,11 +1,14 @@
 """DICOM as Philips, GE, Siemens, archives and anonymisers write it gives the clean study."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from pydicom import uid
 
 from cardiacmr.errors import InputError
 from cardiacmr.io import list_series, read_study
+from cardiacmr.io.dicom.examination import examination_of
 
 from .rewriting import as_series, change, codes, compress, flat, move, save, spoil
 
@@ -80,6 +83,46 @@ def test_trigger_times_overrule_a_stated_heartbeat_that_they_contradict(short, s
     save(change(short.images(), NominalInterval=stated, ImageType=["ORIGINAL", "PRIMARY", "M", gating]), tmp_path)
     study = short.read(tmp_path)
     assert (study.cycle_ms, codes(study)) == (pytest.approx(cycle_ms), warned)
+
+
+def test_the_heart_rate_typed_into_a_philips_scanner_yields_to_its_retrospective_phases(short, tmp_path):
+    images = change(short.images(), NominalInterval=None, HeartRate=55, CardiacNumberOfImages=None)
+    for image in images:
+        block = image.private_block(0x2001, "Philips Imaging DD 001", create=True)
+        block.add_new(0x10, "CS", "RETROSPECTIVE")
+        block.add_new(0x17, "SL", 12)
+    assert short.read(save(images, tmp_path)).cycle_ms == pytest.approx(900)
+
+
+def test_an_earlier_slice_with_twice_the_phases_does_not_replace_the_stacks_own(short, tmp_path):
+    planning = spoil(as_series(short.slices()[1] + short.slices()[1], 0))
+    for phase, image in enumerate(planning):
+        image.TriggerTime = 37.5 * phase
+    short.assert_same(short.read(save(short.images() + planning, tmp_path)))
+
+
+@pytest.mark.parametrize("slices", [1, 2, 4])
+@pytest.mark.parametrize("phases", [1, 4, 12])
+@pytest.mark.parametrize(("name", "numbers"), [("", True), ("cine", False), ("sBTFE {}", True), ("FIESTA PC", False)])
+def test_any_split_into_blocks_of_slices_and_phases_is_one_stack(short, slices, phases, numbers, name):
+    frames = []
+    for index, run in enumerate(short.study.source.slices[:4]):
+        for phase, frame in enumerate(run):
+            block = 12 * (index // slices) + phase // phases
+            tags = {key: value for key, value in frame.tags.items() if key != "CardiacNumberOfImages"}
+            tags |= {
+                "SeriesInstanceUID": f"1.{block}",
+                "SeriesNumber": (block * numbers,),
+                "SeriesDescription": name.format(block),
+            }
+            frames.append(replace(frame, tags=tags))
+    short.assert_same(examination_of(frames[::-1], None).pick("cine").read("cine"))
+
+
+def test_two_cines_of_few_phases_are_not_taken_for_one_heartbeat(short, tmp_path):
+    first, second = (flat(run[start::2] for run in short.slices()) for start in (0, 1))
+    with pytest.raises(InputError, match="Several series"):
+        short.read(save(first + as_series(second, 9), tmp_path))
 
 
 def test_reconstruction_times_do_not_order_the_phases(short, tmp_path):
@@ -157,6 +200,12 @@ def test_padding_after_the_pixels_is_passed_over(lge, tmp_path):
     for image in images:
         image.PixelData += bytes(2)
     lge.assert_same(lge.read(save(images, tmp_path)))
+
+
+def test_files_whose_encoding_is_not_the_declared_one_are_read(lge, tmp_path):
+    for path in save(images := lge.images(), tmp_path):
+        images.pop(0).save_as(path, implicit_vr=True, little_endian=True, force_encoding=True)
+    lge.assert_same(lge.read(tmp_path))
 
 
 def test_jpeg_2000_that_is_declared_high_throughput_is_read(lge, tmp_path):

@@ -91,4 +91,4 @@ def _series(study: Study, task: Task) -> Dataset:
 
 
 def _decimals(values: np.ndarray) -> list[str]:
-    return [format_number_as_ds(value) for value in values.round(12).tolist()]
+    return [format_number_as_ds(value) for value in values.round(10).tolist()]

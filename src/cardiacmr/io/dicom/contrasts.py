@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from cardiacmr.io.dicom.headers import Frame
 from cardiacmr.io.dicom.kinds import MOST_REPEATS, component_of, contrast_of, inversion_of, kind_of, name_of, series_of
-from cardiacmr.io.dicom.phases import BREATH_S
+from cardiacmr.io.dicom.phases import BREATH_S, overlap
 from cardiacmr.io.dicom.stacks import FrameStack, parallel
 from cardiacmr.io.grouping import grouped
 
@@ -57,8 +57,8 @@ def without_references(stacks: Sequence[FrameStack]) -> list[FrameStack]:
 
 def _by_settings(place: Sequence[Frame], moving: bool) -> _Layers:
     layers = grouped(place, lambda frame: (settings_of(frame), name_of(frame)))
-    if moving and min(map(len, layers)) <= MOST_REPEATS:  # a series per phase may have a name for each
-        return [list(place)]
+    if moving and not all(len(layer) > MOST_REPEATS and overlap(layer, layers[0]) for layer in layers):
+        return [list(place)]  # the series of a cine that is split by phase may each have a name
     return sorted(layers, key=lambda layer: (settings_of(layer[0])[:-1], min(frame.order for frame in layer)))
 
 

@@ -147,8 +147,8 @@ def _frames_in(file: File, stream: BinaryIO) -> list[Frame]:
     kind = shared.get("SOPClassUID") or dataset.file_meta.get("MediaStorageSOPClassUID")
     deflated = syntax == uid.DeflatedExplicitVRLittleEndian
     if not ("PixelData" in _whole(stream) if deflated else len(stream.read(8)) == 8):
-        stated = {kind or "", dataset.file_meta.get("MediaStorageSOPClassUID") or kind or ""}
-        if any(mr.startswith(each) for mr in _MR_CLASSES for each in stated):  # the cut may fall inside the UID
+        stated = [kind] if "Modality" in shared else [kind, dataset.file_meta.get("MediaStorageSOPClassUID") or kind]
+        if any(mr.startswith(each or "") for mr in _MR_CLASSES for each in stated):  # the cut may fall inside the UID
             raise EOFError
         return []
     if kind not in _MR_CLASSES and shared.get("Modality", "MR") not in {"MR", "OT"}:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import combinations
 
 import numpy as np
 
@@ -60,17 +61,25 @@ def _pieces(frames: Sequence[Frame]) -> list[FrameStack]:
 
 def _whole_beats(pieces: Sequence[FrameStack]) -> list[FrameStack]:
     """A series per phase or per image shows that it is a cine only once its fellows are beside it."""
-    stills = sorted((piece for piece in pieces if len(piece.frames) == len(piece.slices)), key=lambda piece: piece.first.recency)
-    found = [piece for piece in pieces if len(piece.frames) > len(piece.slices)]
+
+    def is_whole(stack: FrameStack) -> bool:
+        return len(stack.frames) >= FEWEST_BEAT_PHASES * len(stack.slices)
+
+    found = list(filter(is_whole, pieces))
     for group in grouped(
-        stills,
+        sorted((piece for piece in pieces if not is_whole(piece)), key=lambda piece: piece.first.recency),
         lambda piece: (_unnumbered(name_of(piece.first)), component_of(piece.first), settings_of(piece.first)),
         lambda a, b: parallel(a.first, b.first) and same_visit(a.first, b.first),
     ):
-        whole = FrameStack(tuple(frame for piece in group for frame in piece.frames), "cine", group[0].psir)
-        beats = len(whole.frames) >= FEWEST_BEAT_PHASES * len(whole.slices) and kind_of(whole.frames, whole.psir) == "cine"
-        found += [whole] if beats else group
+        joined = FrameStack(tuple(frame for piece in group for frame in piece.frames), "cine", group[0].psir)
+        one_beat = is_whole(joined) and kind_of(joined.frames, joined.psir) == "cine" and not _has_rivals(joined.slices[0])
+        found += [joined] if one_beat else group
     return found
+
+
+def _has_rivals(place: Sequence[Frame]) -> bool:
+    """Whether two series of several phases each cover the same part of a slice's heartbeat."""
+    return any(overlap(*pair) for pair in combinations((each for each in grouped(place, series_of) if len(each) > 1), 2))
 
 
 def _join(pieces: Sequence[FrameStack], *, by_name: bool) -> list[FrameStack]:

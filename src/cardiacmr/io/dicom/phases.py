@@ -17,6 +17,7 @@ from cardiacmr.study import Notice
 BREATH_S = 3  # a longer pause in the acquisition times starts a new acquisition
 # How far in time, as a share of the heartbeat, a stand-in image may lie. The ventricle moves little in late diastole.
 _FARTHEST, _FARTHEST_ON_AVERAGE, _LATE, _FARTHEST_LATE = 0.11, 0.025, 0.7, 0.2
+_BROKEN_OFF, _LONGEST_STEP_MS = 0.6, 100
 _ROUNDING, _NOTABLE, _SEVERAL_BEATS = 0.005, 0.05, 1.5  # of the stated heartbeat
 
 
@@ -68,8 +69,8 @@ def _cycle(run: Sequence[Frame], times: np.ndarray, stated: float) -> tuple[floa
     """
     first, span = run[0], times[-1] - times[0]
     measured = float(span + np.median(np.diff(times)))
-    gating = f"{first.text('ImageType')} {first.text('CardiacSynchronizationTechnique')}"
-    whole_beat = "RETRO" in gating and first.number("CardiacNumberOfImages") == len(run)
+    gating = f"{first.text('ImageType')} {first.text('CardiacSynchronizationTechnique', 'PhilipsCardiacSync')}"
+    whole_beat = "RETRO" in gating and first.number("CardiacNumberOfImages", "PhilipsPhases") == len(run)
     if span > _SEVERAL_BEATS * stated and not whole_beat:
         return stated, [reading.SEVERAL_BEATS(beats=measured / stated)]
     if span > (1 + _ROUNDING) * stated or (whole_beat and measured < (1 - _NOTABLE) * stated):
@@ -103,10 +104,18 @@ def _position(frame: Frame) -> tuple[float, ...]:
     return (frame.number("TemporalPositionIndex", "TemporalPositionIdentifier") or 0, *frame.order)
 
 
+def _covered_ms(run: Sequence[Frame]) -> float:
+    """How much of the heartbeat has images. A finer sampling of it covers no more."""
+    steps = np.diff(np.unique(_times(run)))
+    return float(min(np.median(steps), _LONGEST_STEP_MS) * (len(steps) + 1)) if len(steps) else 0.0
+
+
 def _latest_run(place: Sequence[Frame]) -> list[Frame]:
     """The slice's last acquisition that was not broken off, in time order."""
     runs = _acquisitions(place)
-    run = max((run for run in runs if len(run) > 0.6 * max(map(len, runs))), key=lambda run: max(f.recency for f in run))
+    covered = [_covered_ms(run) for run in runs] if all(map(_is_timed, runs)) and len(runs) > 1 else list(map(len, runs))
+    whole = (run for run, share in zip(runs, covered, strict=True) if share >= _BROKEN_OFF * max(covered))
+    run = max(whole, key=lambda run: max(frame.recency for frame in run))
     if not _is_timed(run):
         return sorted(run, key=lambda frame: (_position(frame), frame.recency))
     latest = {frame.trigger_ms or 0: frame for frame in sorted(run, key=lambda frame: frame.recency)}

@@ -38,9 +38,9 @@ _GROUPS = """
     UnassignedSharedConvertedAttributesSequence UnassignedPerFrameConvertedAttributesSequence
 """
 _FIELDS = {keyword_dict[name]: (name, DicomDictionary[keyword_dict[name]][0]) for name in _KEYWORDS.split()}
-_FIELDS[0x0043102F] = ("GEImageType", "SS")
+_FIELDS |= {0x0043102F: ("GEImageType", "SS"), 0x20011010: ("PhilipsCardiacSync", "CS"), 0x20011017: ("PhilipsPhases", "SL")}
 _GROUP_TAGS = {keyword_dict[name] for name in _GROUPS.split()}
-_NUMERIC = {"DS", "IS", "US", "SS", "UL", "FD"}
+_NUMERIC = {"DS", "IS", "US", "SS", "UL", "SL", "FD"}
 
 
 def tags_of(dataset: Dataset) -> Tags:
