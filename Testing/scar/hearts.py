@@ -36,8 +36,8 @@ def percent(labels):
     return 100 * scar_of(labels).sum() / wall_of(labels).sum()
 
 
-def warned_slices(found):
-    return {notice.slice for notice in found.warnings if notice.code == "unlabelled_enhancement"}
+def checks(found):
+    return {notice.code for notice in found.warnings if notice.level == "check"}
 
 
 def scarred_slices(phantom):

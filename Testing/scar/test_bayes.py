@@ -88,13 +88,22 @@ def test_the_classifiers_file_is_read_back_whole():
     assert read_classifier(SHIPPED).to_json() == SHIPPED.read_text()
 
 
+def test_a_classifier_of_format_1_serves_both_forms(tmp_path):
+    content = json.loads(SHIPPED.read_text())
+    del content["published_classes"]
+    (tmp_path / "old.json").write_text(json.dumps(content | {"format_version": 1}))
+    old = {"classifier": str(tmp_path / "old.json")}
+    assert np.array_equal(segmented(heart(), "bayes", parameters=old).labels, segmented(heart(), "bayes").labels)
+    assert scar_dice(segmented(heart(), "bayes", parameters=old | {"published": True}), heart()) > 0.85
+
+
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
         (lambda content: json.dumps(content)[:5000], "damaged"),
         (lambda content: "[1, 2]", "not a scar classifier"),
         (lambda content: "[" * 100_000, "not a scar classifier"),
-        (lambda content: json.dumps(content | {"format_version": 2}), "newer version"),
+        (lambda content: json.dumps(content | {"format_version": 3}), "newer version"),
         (lambda content: json.dumps(content | {"side": 3}), "damaged"),
         (lambda content: json.dumps(content).replace('"covariance": [[', '"covariance": [[-'), "damaged"),
         (lambda content: json.dumps(content).replace('"sparsity": 2', '"sparsity": 1e9'), "damaged"),

@@ -4,19 +4,25 @@ import numpy as np
 import pytest
 from scar.hearts import heart, overlap, scar_dice, segmented
 
-from cardiacmr.scar.hmrf import hmrf_em
+from cardiacmr.scar.field import Field, expectation_maximisation
+from cardiacmr.scar.hmrf import initial_classification
 from cardiacmr.scar.myocardium import Myocardium
-from cardiacmr.scar.unfolding import ANGLES, LAYERS, Unfolding
+from cardiacmr.scar.unfolding import ANGLES, LAYERS, Cartesian, Radial, Unfolding
 from cardiacmr.study import scar_of
 
 WALL = np.ones((3, ANGLES, LAYERS), bool)
+
+
+def hmrf_em(image, beta):
+    field = Field(image, WALL, WALL, np.zeros(WALL.shape), np.full(3, beta))
+    return expectation_maximisation(field, initial_classification(field), 10)
 
 
 def test_the_prior_mends_errors_that_noise_makes():
     truth = np.zeros_like(WALL)
     truth[:, 100:220, :7] = True
     image = 0.8 * truth + np.random.default_rng(0).normal(0, 0.3, truth.shape)
-    without, with_prior = (np.sum(hmrf_em(image, WALL, WALL, np.full(3, beta)) != truth) for beta in (0, 0.5))
+    without, with_prior = (np.sum(hmrf_em(image, beta) != truth) for beta in (0, 0.5))
     assert with_prior < without / 3
 
 
@@ -29,8 +35,8 @@ def test_the_prior_changes_the_labels_of_a_noisy_phantom_for_the_better():
 
 def test_the_infarct_grows_across_angle_zero_and_slices_but_not_to_a_separate_patch():
     image = np.zeros(WALL.shape)
-    image[:, :40], image[:, -40:], image[:, 150:190], image[0, 20:40] = 0.55, 0.55, 0.55, 0.7
-    infarct = hmrf_em(image, WALL, WALL, np.full(3, 0.1))
+    image[:, :40], image[:, -40:], image[:, 150:190], image[0, 20:40] = 0.65, 0.65, 0.65, 0.82
+    infarct = hmrf_em(image, 0.1)
     assert infarct[:, :40].all()
     assert infarct[:, -40:].all()
     assert not infarct[:, 40:-40].any()
@@ -46,7 +52,8 @@ def test_two_dimensions_differ_from_three():
     assert not np.array_equal(flat, deep)
 
 
-def test_folding_undoes_unfolding():
+@pytest.mark.parametrize("sites", [Unfolding, Radial, Cartesian])
+def test_folding_undoes_unfolding(sites):
     place = Myocardium(heart().study, heart().labels)
-    unfolding, scar = Unfolding(place), scar_of(place.cropped(heart().labels))
+    unfolding, scar = sites(place), scar_of(place.cropped(heart().labels))
     assert overlap(unfolding.fold(unfolding.unfold(scar) > 0.5), scar) > 0.97

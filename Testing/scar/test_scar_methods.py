@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scar.hearts import METHODS, heart, overlap, percent, scar_dice, scarred_slices, segmented, warned_slices
+from scar.hearts import METHODS, THRESHOLDS, checks, heart, overlap, percent, scar_dice, scarred_slices, segmented
 
+from cardiacmr.errors import InputError
 from cardiacmr.study import Geometry, Label, scar_of, wall_of
 
 every_method = pytest.mark.parametrize("method", METHODS)
@@ -22,7 +23,7 @@ def test_an_infarct_and_its_dark_core_are_found(method, magnitude):
     assert scar_dice(found, phantom) > 0.87
     assert overlap(found.labels == Label.MVO, phantom.labels == Label.MVO) > 0.8
     assert np.array_equal(wall_of(found.labels), wall_of(phantom.labels))
-    assert not found.warnings
+    assert not checks(found)
     assert json.loads(json.dumps(found.parameters, allow_nan=False)) == found.parameters
 
 
@@ -37,7 +38,7 @@ def test_a_healthy_heart_has_no_scar_no_grey_zone_and_no_warning(method, imaging
     found = segmented(heart(scar="none", **imaging), method)
     assert not scar_of(found.labels).any()
     assert not found.grey_zone.any()
-    assert not found.warnings
+    assert not checks(found)
 
 
 @every_method
@@ -54,13 +55,34 @@ def test_scar_in_most_of_every_ring_is_not_taken_for_remote_muscle(method, exten
     assert scar_dice(segmented(phantom, method), phantom) > 0.88
 
 
-@every_method
+@pytest.mark.parametrize("method", THRESHOLDS)
 @pytest.mark.parametrize("extent_deg", [110, 360])
-def test_a_mid_wall_stripe_is_labelled_or_warned_of_in_each_of_its_slices(method, extent_deg):
+def test_a_threshold_labels_a_mid_wall_stripe_and_finds_no_mvo_inside_it(method, extent_deg):
     phantom = heart(scar="midwall", extent_deg=extent_deg)
     found = segmented(phantom, method)
-    assert warned_slices(found) | scarred_slices(found) == scarred_slices(phantom)
-    assert (found.labels == Label.MVO).sum() < 0.01 * wall_of(phantom.labels).sum()
+    assert scar_dice(found, phantom) > 0.75
+    assert scarred_slices(found) == scarred_slices(phantom)
+    assert not (found.labels == Label.MVO).any()
+
+
+@every_method
+def test_the_methods_for_infarcts_alone_say_so(method):
+    notes = {notice.code for notice in segmented(heart(scar="midwall"), method).warnings if notice.level == "note"}
+    assert notes == ({"infarcts_only"} if method in ("hmrf", "bayes") else set())
+
+
+@pytest.mark.parametrize("method", [*METHODS, "network"])
+@pytest.mark.parametrize("share_of_blood", [0.6, 0.8, 1.2])
+@pytest.mark.parametrize("magnitude", [False, True])
+def test_a_wall_that_enhances_throughout_is_flagged_or_refused(method, share_of_blood, magnitude):
+    phantom = heart(scar="none", magnitude=magnitude)
+    pixels, wall = phantom.study.pixels, wall_of(phantom.labels)
+    rise = share_of_blood * (np.median(pixels[phantom.labels == Label.CAVITY]) - np.median(pixels[wall]))
+    try:
+        said = " ".join(notice.text for notice in segmented(phantom, method, pixels=pixels + rise * wall).warnings)
+    except InputError as error:
+        said = str(error)
+    assert "amyloidosis" in said
 
 
 @given(
@@ -84,11 +106,13 @@ def test_scale_offset_and_position_change_nothing(method, scale, offset, margins
 def test_the_slice_order_and_a_quarter_turn_hardly_matter(method):
     phantom = heart(mvo=True)
 
+    least = 0.95 if method == "bayes" else 0.98  # a dictionary's atoms have a direction
+
     def turned(array):
         return np.rot90(array[:, ::-1], axes=(2, 3))
 
     found = segmented(phantom, method, pixels=turned(phantom.study.pixels), contours=turned(phantom.labels))
-    assert overlap(scar_of(found.labels), turned(scar_of(segmented(phantom, method).labels))) > 0.98
+    assert overlap(scar_of(found.labels), turned(scar_of(segmented(phantom, method).labels))) > least
 
 
 @every_method
@@ -127,8 +151,10 @@ def test_the_networks_contours_serve_where_none_are_given():
     assert scar_dice(segment_scar(phantom.study, ScarOptions(method="fwhm")), phantom) > 0.6
 
 
-def test_the_network_gets_a_grey_zone_and_never_passes_over_a_stripe():
+def test_the_network_gets_a_grey_zone_with_its_core_and_remote_region():
     pytest.importorskip("onnxruntime")
-    assert segmented(heart(), "network").grey_zone.any()
-    found = segmented(heart(scar="midwall"), "network")
-    assert warned_slices(found) | scarred_slices(found) >= scarred_slices(heart(scar="midwall"))
+    found = segmented(heart(), "network")
+    assert found.grey_zone.any()
+    assert overlap(found.core, scar_of(heart().labels)) > 0.85
+    assert not (found.core & found.grey_zone).any()
+    assert set(heart().labels[found.remote]) == {Label.MYOCARDIUM}

@@ -1,12 +1,14 @@
 """The decision whether there is any scar, on EMIDEC's training cases."""
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pytest
-from scar.hearts import METHODS, percent, scar_dice, segmented, warned_slices
+from scar.hearts import METHODS, checks, percent, scar_dice, segmented
 
 from cardiacmr.evaluate.datasets import read_cases
+from cardiacmr.methods import Step, load_method, marked
 from cardiacmr.scar.levels import find_levels
 from cardiacmr.scar.myocardium import Myocardium
 
@@ -23,15 +25,10 @@ def test_the_infarcts_under_five_percent_survive(cases, method):
     assert min(dices) > 0.2
 
 
-def test_healthy_hearts_have_no_scar_and_few_warnings(cases):
+def test_healthy_hearts_have_no_scar_and_no_check(cases):
     found = [segmented(case) for case in cases if not percent(case.labels)]
     assert not any(percent(one.labels) for one in found)
-    assert np.mean([bool(one.warnings) for one in found]) < 0.2
-
-
-def test_an_infarct_that_a_method_misses_is_warned_of(cases):
-    infarcts = [case for case in cases if percent(case.labels)]
-    assert all(warned_slices(segmented(case, "nsd", parameters={"n": 1000})) for case in infarcts)
+    assert not any(checks(one) for one in found)
 
 
 def test_images_folded_as_magnitude_reconstruction_does_give_about_the_same(cases):
@@ -42,3 +39,12 @@ def test_images_folded_as_magnitude_reconstruction_does_give_about_the_same(case
 
     assert np.mean([scar_dice(folded(case), case) for case in cases if percent(case.labels)]) > 0.73
     assert np.mean([percent(folded(case).labels) for case in cases if not percent(case.labels)]) < 1
+
+
+@pytest.mark.parametrize("method", ["hmrf", "bayes", "otsu"])
+def test_each_step_of_a_paper_changes_the_default_forms_labels_too(cases, method):
+    infarcts = [case for case in cases if percent(case.labels)]
+    default = cache(lambda index: segmented(infarcts[index], method).labels)
+    for name, step in marked(load_method("scar", method), Step).items():
+        switched = (segmented(case, method, parameters={name: step.off}).labels for case in infarcts)
+        assert any(not np.array_equal(labels, default(index)) for index, labels in enumerate(switched)), name

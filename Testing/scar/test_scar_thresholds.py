@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scar.hearts import THRESHOLDS, heart, percent, scar_dice, segmented, warned_slices
+from scar.hearts import THRESHOLDS, heart, percent, scar_dice, segmented
 
 from cardiacmr.errors import InputError
 from cardiacmr.options import ScarOptions
@@ -45,7 +45,8 @@ def test_fwhm_lies_half_way_from_muscle_to_scar_and_otsu_half_way_to_blood():
     phantom = heart(shading=0)
     muscle, scar, blood = (level_of(phantom, label) for label in (Label.MYOCARDIUM, Label.SCAR, Label.CAVITY))
     assert (segmented(phantom, "fwhm").parameters["threshold"] - muscle) / (scar - muscle) == pytest.approx(0.55, abs=0.06)
-    assert (segmented(phantom, "otsu").parameters["threshold"] - muscle) / (blood - muscle) == pytest.approx(0.53, abs=0.08)
+    otsu = segmented(phantom, "otsu", parameters={"region_growing": False}).parameters["threshold"]
+    assert (otsu - muscle) / (blood - muscle) == pytest.approx(0.53, abs=0.08)
 
 
 def test_otsus_region_growing_only_adds_scar():
@@ -54,21 +55,21 @@ def test_otsus_region_growing_only_adds_scar():
     assert grown[plain].all()
 
 
-@given(share=st.floats(0.1, 0.6), start=st.floats(0.3, 0.7))
-def test_the_mixtures_crossing_is_that_of_the_true_gaussians(share, start):
+@given(share=st.floats(0.1, 0.6), start=st.floats(0.3, 0.7), one_variance=st.booleans())
+def test_the_mixtures_crossing_is_that_of_the_true_gaussians(share, start, one_variance):
     random = np.random.default_rng(0)
     values = random.normal(0, 0.2, 8000) + (random.random(8000) < share)
-    assert crossing(values, start) == pytest.approx(0.5 + 0.2**2 * np.log((1 - share) / share), abs=0.02)
+    found = crossing(values, start, one_variance=one_variance)
+    assert found == pytest.approx(0.5 + 0.2**2 * np.log((1 - share) / share), abs=0.02)
 
 
 @given(share=st.floats(0, 1), method=st.sampled_from([*THRESHOLDS, "hmrf", "bayes", "network"]))
-def test_the_readers_threshold_labels_all_myocardium_above_it(share, method):
+def test_the_readers_threshold_as_published_labels_all_myocardium_above_it(share, method):
     phantom = heart(scar="midwall")
     pixels, wall = phantom.study.pixels, wall_of(phantom.labels)
     threshold = float(np.quantile(pixels[wall], share))
-    found = segmented(phantom, method, threshold=threshold)
-    assert np.array_equal(found.labels == Label.SCAR, wall & (pixels >= threshold) & (found.labels != Label.MVO))
-    assert scar_of(found.labels)[wall & (pixels >= threshold)].all()
+    found = segmented(phantom, method, threshold=threshold, parameters={"published": True})
+    assert np.array_equal(scar_of(found.labels), wall & (pixels >= threshold))
     assert found.parameters["threshold"] == threshold
 
 
@@ -113,18 +114,37 @@ def test_the_grey_zone_is_the_partly_enhanced_muscle_beside_the_scar():
     assert found.parameters["grey_zone_definition"].startswith("35-50%")
 
 
-@pytest.mark.parametrize(
-    ("layer", "chords", "pattern"), [((0.35, 0.65), 14, "Mid-wall"), ((0.62, 1), 14, "Epicardial"), ((0.3, 0.7), 2, "Mid-wall")]
-)
-def test_enhancement_away_from_an_infarct_is_warned_of_by_its_slice_and_pattern(layer, chords, pattern):
-    phantom = heart()
+@pytest.mark.parametrize("method", THRESHOLDS)
+@pytest.mark.parametrize("scar", ["infarct", "none"])
+@pytest.mark.parametrize(("layer", "chords"), [((0.35, 0.65), 14), ((0.55, 1), 14), ((0.25, 0.85), 3)])
+def test_mid_wall_epicardial_and_spot_enhancement_is_labelled_beside_an_infarct_or_alone(method, scar, layer, chords):
+    phantom = heart(scar=scar)
     place = Myocardium(phantom.study, phantom.labels)
-    opposite = np.median(place.chord[5][place.cropped(phantom.labels)[5] == Label.SCAR]) + 30
-    patch = place.uncropped(place.layer(*layer) & (place.chord // 72 == 5) & ((place.chord - opposite) % 72 < chords))
-    found = segmented(phantom, pixels=np.where(patch, level_of(phantom, Label.SCAR), phantom.study.pixels))
-    assert not scar_of(found.labels)[patch].any()
-    assert warned_slices(found) == {5}
-    assert found.warnings[0].text.startswith(pattern)
+    opposite = np.median(place.chord[5][place.cropped(heart().labels)[5] == Label.SCAR]) + 30
+    patch = place.uncropped(place.layer(*layer) & np.isin(place.chord // 72, (4, 5)) & ((place.chord - opposite) % 72 < chords))
+    found = segmented(phantom, method, pixels=np.where(patch, level_of(heart(), Label.SCAR), phantom.study.pixels))
+    assert scar_of(found.labels)[patch].mean() > 0.8
+    assert not (found.labels == Label.MVO).any()
+
+
+@given(
+    method=st.sampled_from(THRESHOLDS),
+    scar=st.sampled_from(["infarct", "midwall", "none"]),
+    named=st.booleans(),
+    published=st.booleans(),
+)
+def test_a_reported_threshold_given_back_reproduces_the_labels(method, scar, named, published):
+    phantom, parameters = heart(scar=scar, mvo=True, noise=0.1), {"published": published and method != "otsu"}
+    found = segmented(phantom, method, parameters=parameters)
+    threshold = found.parameters["threshold"]
+    again = segmented(phantom, method if named else "network", parameters=parameters, threshold=threshold)
+    assert np.array_equal(again.labels, found.labels)
+
+
+def test_a_low_threshold_overrules_the_lesion_test():
+    phantom = heart(scar="none", shading=0)
+    muscle, blood = level_of(phantom, Label.MYOCARDIUM), level_of(phantom, Label.CAVITY)
+    assert percent(segmented(phantom, threshold=muscle - (blood - muscle) / 3).labels) > 75
 
 
 def test_the_readers_threshold_is_not_reported_as_a_methods():

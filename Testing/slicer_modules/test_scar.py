@@ -6,7 +6,8 @@ import slicer
 from scipy import ndimage
 
 from cardiacmr.mrml.contours import contours_in
-from cardiacmr.options import SCAR_METHODS
+from cardiacmr.options import SCAR_METHODS, ScarOptions
+from cardiacmr.scar import segment_scar
 from cardiacmr.study import Label, scar_of, wall_of
 
 from .steps import add_transform, assert_same_numbers, cells, drag, editor_of, middle_slice, reopen, volume_ml
@@ -73,8 +74,8 @@ def test_the_slider_thresholds_live_in_one_result_beside_the_methods(host, scar_
     for share in (0.8, 0.5, 0.3):
         drag(host, scar_panel.threshold.slider, share)
         threshold = scar.analysis.results["parameters"]["threshold"]
-        above = wall_of(infarct.labels) & (infarct.study.pixels >= threshold)
-        assert np.array_equal((labels := scar.analysis.segmentation.labels) == Label.SCAR, above & (labels != Label.MVO))
+        expected = segment_scar(scar.analysis.study, ScarOptions(threshold=threshold), infarct.labels)
+        assert np.array_equal(scar_of(scar.analysis.segmentation.labels), scar_of(expected.labels))
         assert scar_panel.threshold.level.value == pytest.approx(threshold, abs=0.5)
         masses.append(scar.analysis.results["scar_mass_g"])
     assert masses == sorted(set(masses))

@@ -44,6 +44,7 @@ def experiments(normalised: Sequence[Example]) -> tuple[Readings, Scaling]:
     """Every setup on grey levels as stored, which is the paper's way, and on the method's own scale."""
     if len(normalised) < GROUPS:
         raise InputError(f"The Bayes experiments need {GROUPS} cases with scar, and there are {len(normalised)}. Add a split.")
+    normalised = [replace(example, fitted=example.myocardium.mask) for example in normalised]
     stored = [replace(example, image=example.myocardium.pixels - EMIDEC_OFFSET) for example in normalised]
     readings: Readings = {}
     scaling: Scaling = {}
@@ -67,7 +68,9 @@ def _folds(examples: Sequence[Example], setup: str, *, skip_outliers: bool) -> I
     for chosen in combinations(range(GROUPS), groups):
         trains = np.isin(np.arange(len(examples)) % GROUPS, chosen)
         kept = trains & usual if skip_outliers and (trains & usual).any() else trains
-        classifier = train([examples[index] for index in np.flatnonzero(kept).tolist()], side=side, sparsity=sparsity)
+        classifier = train(
+            [examples[index] for index in np.flatnonzero(kept).tolist()], side=side, sparsity=sparsity, both_fits=False
+        )
         yield Fold(classifier, np.flatnonzero(~trains).tolist())
 
 

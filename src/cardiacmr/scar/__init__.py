@@ -9,14 +9,14 @@ import numpy as np
 
 from cardiacmr.methods import load_method, parameters_of
 from cardiacmr.options import ScarOptions
+from cardiacmr.scar import own_threshold
 from cardiacmr.scar.checks import check_fit, check_study, checked_contours
-from cardiacmr.scar.grey_zone import DEFINITION, grey_zone
+from cardiacmr.scar.grey_zone import DEFINITION, grey_zone_and_core
 from cardiacmr.scar.levels import find_levels
 from cardiacmr.scar.myocardium import Myocardium
-from cardiacmr.scar.thresholds import OWN_THRESHOLD, at_own_threshold
-from cardiacmr.scar.unlabelled import unlabelled_enhancement
+from cardiacmr.scar.parameters import notes_on
 from cardiacmr.scar.wall import Wall, prepare_wall
-from cardiacmr.study import Progress, Segmentation, Study, no_progress, scar_of, wall_of
+from cardiacmr.study import Progress, Segmentation, Study, no_progress, wall_of
 
 __all__ = ["segment_scar", "with_grey_zone"]
 
@@ -28,17 +28,18 @@ def segment_scar(
 
     `contours` are labels of the shape of the study's pixels, whose myocardium is kept exactly. Without them the network finds it.
     """
-    again = options.threshold is not None and options.method == OWN_THRESHOLD
-    method = load_method("scar", "fwhm" if again else options.method)
-    parameters = parameters_of(method, options.parameters)
-    wall = _prepared(study, options, contours, getattr(parameters, "weights", ""), progress)
-    misfit = check_fit(wall.myocardium, wall.automatic, refuse=options.threshold is None)
     if options.threshold is None:
-        found, settings = method.segment(wall, parameters=parameters, progress=progress), asdict(parameters)
+        method = load_method("scar", options.method)
+        parameters = parameters_of(method, options.parameters)
     else:
-        found, settings = at_own_threshold(wall, options.threshold), {}
-    unlabelled = unlabelled_enhancement(wall, scar_of(wall.myocardium.cropped(found.labels)))
-    found = replace(found, parameters={**settings, **found.parameters}, warnings=found.warnings + misfit + unlabelled)
+        method, parameters = own_threshold, parameters_of(own_threshold, own_threshold.overrides_of(options))
+    weights = str(options.parameters.get("weights", "")) if options.method == "network" else ""
+    wall = _prepared(study, options, contours, weights, progress)
+    doubts = check_fit(wall, refuse=options.threshold is None)
+    found = method.segment(wall, parameters=parameters, progress=progress)
+    found = replace(
+        found, parameters={**asdict(parameters), **found.parameters}, warnings=doubts + found.warnings + notes_on(parameters)
+    )
     return _with_grey_zone(wall, found)
 
 
@@ -63,8 +64,11 @@ def _prepared(study: Study, options: ScarOptions, contours: np.ndarray | None, w
 
 def _with_grey_zone(wall: Wall, found: Segmentation) -> Segmentation:
     myocardium = wall.myocardium
+    grey_zone, core = grey_zone_and_core(wall, myocardium.cropped(found.labels))
     return replace(
         found,
         parameters={**found.parameters, "grey_zone_definition": DEFINITION},
-        grey_zone=myocardium.uncropped(grey_zone(myocardium, wall.levels, myocardium.cropped(found.labels))),
+        grey_zone=myocardium.uncropped(grey_zone),
+        core=myocardium.uncropped(core),
+        remote=myocardium.uncropped(wall.levels.remote),
     )

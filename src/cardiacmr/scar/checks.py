@@ -6,15 +6,19 @@ from scipy import ndimage
 from cardiacmr.errors import InputError
 from cardiacmr.imaging.regions import IN_PLANE
 from cardiacmr.measure.scheme import check_scheme
-from cardiacmr.results.warnings.scar import CONTOURS_FIT_POORLY
+from cardiacmr.results.warnings.scar import CONTOURS_FIT_POORLY, NO_REMOTE_MUSCLE
 from cardiacmr.scar.levels import Levels
 from cardiacmr.scar.myocardium import Myocardium, box_around
+from cardiacmr.scar.wall import Wall
 from cardiacmr.study import Label, Notice, Study, wall_of
 
 LEAST_CORRELATION = 0.2
 BORDER_MM = 2.5
 NO_EDGE, WEAK_EDGE = 0.25, 0.55
 BLOOD_LIKE, LEAST_BLOOD_SHARE = 0.4, 0.7
+SURROUNDINGS_MM = 30.0
+MOST_DARKER_SHARE = 0.68
+EDGE_MARGIN = 0.05
 SCHEME = "1 is the LV cavity and 2 the myocardium; for another scheme give --label-map."
 
 
@@ -57,15 +61,31 @@ def checked_contours(contours: np.ndarray, study: Study) -> np.ndarray:
     return labels
 
 
-def check_fit(myocardium: Myocardium, levels: Levels, *, refuse: bool) -> tuple[Notice, ...]:
-    """Warns where the image has little edge along the endocardium, and refuses where the cavity holds no bright blood either."""
+def check_fit(wall: Wall, *, refuse: bool) -> tuple[Notice, ...]:
+    """Warns where the endocardium has little edge or no muscle is dark, and refuses a cavity without bright blood."""
+    myocardium, levels = wall.myocardium, wall.automatic
     edge, blood = _endocardial_edge(myocardium, levels), np.mean(levels.enhancement[myocardium.cavity] > BLOOD_LIKE)
     if refuse and edge < NO_EDGE and blood < LEAST_BLOOD_SHARE:
         raise InputError(
-            "The contours do not fit the image: they enclose no bright blood pool. Check that they were drawn on this series, "
-            "in its slice order. For dark-blood late enhancement, set the threshold yourself."
+            "The contours do not fit the image: they enclose no blood pool that is brighter than the wall. Check that they were "
+            "drawn on this series, in its slice order. If they fit, this is dark-blood late enhancement, or the wall enhances "
+            "throughout, as in amyloidosis: set the threshold yourself."
         )
-    return (CONTOURS_FIT_POORLY(),) if edge < WEAK_EDGE else ()
+    raised = {NO_REMOTE_MUSCLE: _bright_throughout(wall, edge), CONTOURS_FIT_POORLY: edge < WEAK_EDGE}
+    return tuple(kind() for kind, holds in raised.items() if holds)
+
+
+def _bright_throughout(wall: Wall, edge: float) -> bool:
+    """Whether remote muscle outshines most tissue around the heart, or lies nearer to blood than its edge allows."""
+    myocardium, levels, pixels = wall.myocardium, wall.automatic, wall.study.pixels[0]
+    row, column = (round(SURROUNDINGS_MM / mm) for mm in myocardium.pixel_mm)
+    box = box_around(myocardium.contours[0] > 0, (row, column))
+    around = pixels[box][(myocardium.contours[0][box] == 0) & (pixels[box] > pixels.min())]  # the lowest value may be padding
+    if not around.size:
+        return False
+    above_darkest = max(levels.level - float(np.percentile(around, 5)), 0)
+    towards_blood = above_darkest / (above_darkest + levels.contrast)
+    return bool(np.mean(around < levels.level) > MOST_DARKER_SHARE or towards_blood > edge + EDGE_MARGIN)
 
 
 def _endocardial_edge(myocardium: Myocardium, levels: Levels) -> float:

@@ -1,4 +1,4 @@
-"""From enhanced voxels to an infarct: false-positive removal, and microvascular obstruction (MVO)."""
+"""From enhanced voxels to lesions: the removal of false positives, and microvascular obstruction (MVO)."""
 
 import numpy as np
 from scipy import ndimage
@@ -6,22 +6,46 @@ from scipy import ndimage
 from cardiacmr.imaging.regions import IN_PLANE
 from cardiacmr.scar.myocardium import WITH_CORNERS, Myocardium, region_sums
 from cardiacmr.scar.obstruction import obstruction
+from cardiacmr.scar.parameters import SharedParameters
 from cardiacmr.scar.wall import Wall
 
 SMALLEST_SCAR_ML = 0.15
 SUBENDOCARDIUM_MM = 2.0
 SMOOTHING_MM = 1.0
+STRIPE_REACH_MM = 4.0
 
 
-def infarct_labels(wall: Wall, enhanced: np.ndarray) -> np.ndarray:
-    """The study's labels, with those enhanced voxels as scar that have the pattern of an infarct, and its dark cores as MVO."""
+def clean_up(
+    wall: Wall,
+    enhanced: np.ndarray,
+    parameters: SharedParameters,
+    stripes: np.ndarray | None = None,
+    mvo: np.ndarray | None = None,
+) -> np.ndarray:
+    """The study's labels, with the enhanced voxels as scar and the dark cores of infarcts as MVO.
+
+    The lesion test keeps infarcts, and the regions that overlap `stripes`, whatever their pattern. `mvo` is the method's own. Our
+    search for dark cores keeps it only around such a core, and then as scar where it is not dark.
+    """
     myocardium = wall.myocardium
-    scar = _without_epicardial_rim(myocardium, enhanced & wall.zone)
-    mvo = obstruction(myocardium, wall.levels.enhancement, scar) & wall.zone
-    scar = (myocardium.smoothed(scar | mvo, SMOOTHING_MM) > 0.5) | mvo
+    stripes = np.zeros_like(enhanced) if stripes is None else stripes
+    zone = wall.infarct_zone if parameters.lesion_test else myocardium.mask
+    scar = enhanced & myocardium.mask & (zone | (myocardium.distance_mm(stripes) <= STRIPE_REACH_MM))
+    if parameters.clean_borders:
+        scar = _without_epicardial_rim(myocardium, scar)
+    mvo = np.zeros_like(scar) if mvo is None else mvo & zone
+    if parameters.dark_cores:
+        dark = obstruction(myocardium, wall.levels_for(parameters).enhancement, scar) & zone
+        scar, mvo = scar | ndimage.binary_propagation(dark & mvo, IN_PLANE, mvo), dark
+    if parameters.clean_borders:
+        scar = myocardium.smoothed(scar | mvo, SMOOTHING_MM) > 0.5
+    scar |= mvo
     regions, _ = ndimage.label(scar, WITH_CORNERS)
-    subendocardial = myocardium.from_endocardium_mm <= max(SUBENDOCARDIUM_MM, *myocardium.pixel_mm)
-    scar = (region_sums(regions, subendocardial) > 0) & (myocardium.volumes_ml(regions) >= SMALLEST_SCAR_ML)
+    if parameters.lesion_test:
+        subendocardial = myocardium.from_endocardium_mm <= max(SUBENDOCARDIUM_MM, *myocardium.pixel_mm)
+        scar &= region_sums(regions, (subendocardial & zone) | stripes) > 0
+    if parameters.clean_borders:
+        scar &= myocardium.volumes_ml(regions) >= SMALLEST_SCAR_ML
     return myocardium.labels(scar, mvo & scar)
 
 

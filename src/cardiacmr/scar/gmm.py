@@ -1,41 +1,65 @@
 """The Gaussian mixture threshold: where two Gaussians that are fitted to the myocardium's grey levels cross."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import expit
 
+from cardiacmr.methods import Addition
+from cardiacmr.scar.parameters import SharedParameters
 from cardiacmr.scar.thresholds import at_threshold
 from cardiacmr.scar.wall import Wall
 from cardiacmr.study import Progress, Segmentation
 
 ITERATIONS = 30
+START_PERCENTILE = 99  # the fit starts from a split at half of it
+LEAST_VARIANCE = 1e-6
+CROSSING_STEPS = 2001
 
 
 @dataclass(frozen=True)
-class Parameters:
-    """The method has no settings."""
+class Parameters(SharedParameters):
+    """Our additions to the fit.
+
+    Attributes:
+        mid_wall: fits the middle of the wall alone, capped at the lesions' peak, where no blood or fat is.
+        one_variance: gives both Gaussians one. A scar class with its own grows wide, and takes in the healthy tail.
+    """
+
+    mid_wall: Annotated[bool, Addition()] = True
+    one_variance: Annotated[bool, Addition()] = True
 
 
 def segment(wall: Wall, *, parameters: Parameters, progress: Progress) -> Segmentation:
-    values = wall.levels.enhancement[wall.myocardium.middle]
-    return at_threshold(wall, crossing(np.minimum(values, wall.peak), wall.peak / 2), "gmm")
+    levels = wall.levels_for(parameters)
+    values = levels.enhancement[wall.myocardium.mask]
+    peak = wall.wall_peak(levels, START_PERCENTILE)
+    if parameters.mid_wall:
+        peak = wall.lesion_peak(levels)
+        values = np.minimum(levels.enhancement[wall.myocardium.middle], peak)
+    return at_threshold(wall, crossing(values, peak / 2, one_variance=parameters.one_variance), "gmm", parameters)
 
 
-def crossing(values: np.ndarray, start: float) -> float:
-    """Fits by expectation-maximisation, from a split of the values at `start`, which stands where there is no second class.
-
-    The two share one variance. A scar class with its own grows wide, and takes in the tail of the healthy one.
-    """
+def crossing(values: np.ndarray, start: float, *, one_variance: bool) -> float:
+    """Fits by expectation-maximisation from a split at `start`, which stands unless they cross between their means."""
     threshold, bright = start, (values > start).astype(float)
     for _ in range(ITERATIONS):
         if not 2 <= bright.sum() <= len(values) - 2:
             return start
-        low, high = np.average(values, weights=1 - bright), np.average(values, weights=bright)
-        variance = np.mean((1 - bright) * (values - low) ** 2 + bright * (values - high) ** 2)
-        slope = (high - low) / max(variance, 1e-6)
-        threshold = float((low + high) / 2 - logit(bright.mean()) / slope)
-        if not low < threshold < high:
-            return start
-        bright = expit(slope * (values - threshold))
+        weights = np.stack([1 - bright, bright])
+        shares, means = weights.mean(1), weights @ values / weights.sum(1)
+        variances = np.maximum(np.sum(weights * (values - means[:, None]) ** 2, 1) / weights.sum(1), LEAST_VARIANCE)
+        if one_variance:
+            variances[:] = shares @ variances
+        between = np.linspace(*means, CROSSING_STEPS)
+        odds = _log_odds(between, shares, means, variances)
+        threshold = float(np.interp(0, odds, between)) if odds[0] < 0 < odds[-1] else start
+        bright = expit(_log_odds(values, shares, means, variances))
     return threshold
+
+
+def _log_odds(values: np.ndarray, shares: np.ndarray, means: np.ndarray, variances: np.ndarray) -> np.ndarray:
+    """Of the bright Gaussian against the dark one. Between their means it only rises."""
+    dark, bright = (np.log(shares / np.sqrt(variances)) - (values[:, None] - means) ** 2 / (2 * variances)).T
+    return bright - dark

@@ -1,11 +1,9 @@
-"""The grey zone: muscle in and beside the scar that enhances only in part."""
+"""The grey zone, which is the muscle in and beside the scar that enhances only in part, and its core."""
 
 import numpy as np
 
-from cardiacmr.scar.levels import Levels
-from cardiacmr.scar.myocardium import Myocardium
-from cardiacmr.scar.wall import PEAK_PERCENTILE
-from cardiacmr.study import Label
+from cardiacmr.scar.wall import PEAK_PERCENTILE, Wall
+from cardiacmr.study import Label, scar_of
 
 LOW, HIGH = 0.35, 0.5
 REACH_MM = 5.0  # further off, such grey levels are blood or fat blurred into the wall
@@ -14,11 +12,11 @@ DEFINITION = (
 )
 
 
-def grey_zone(myocardium: Myocardium, levels: Levels, labels: np.ndarray) -> np.ndarray:
-    """It is empty without scar, and never holds MVO. It overlaps scar that was labelled at less than half of the peak."""
-    scar = labels == Label.SCAR
+def grey_zone_and_core(wall: Wall, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Two masks that never overlap, and are empty without scar. The core is what lies above the grey zone, with the MVO in it."""
+    scar, mvo, enhancement = labels == Label.SCAR, labels == Label.MVO, wall.levels.enhancement
     if not scar.any():
-        return scar
-    peak = np.percentile(levels.enhancement[scar], PEAK_PERCENTILE)
-    partly = (levels.enhancement >= LOW * peak) & (levels.enhancement < HIGH * peak)
-    return partly & myocardium.mask & (labels != Label.MVO) & (myocardium.distance_mm(scar) <= REACH_MM)
+        return scar, scar_of(labels)
+    peak = np.percentile(enhancement[scar], PEAK_PERCENTILE)
+    near = wall.myocardium.mask & ~mvo & (wall.myocardium.distance_mm(scar) <= REACH_MM)
+    return near & (enhancement >= LOW * peak) & (enhancement < HIGH * peak), mvo | (near & (enhancement >= HIGH * peak))

@@ -1,33 +1,64 @@
-"""A hidden Markov random field with expectation-maximisation (HMRF-EM) on the unfolded wall."""
+"""A hidden Markov random field with expectation-maximisation (HMRF-EM) on the unfolded wall.
+
+The steps are those of "Quantification of Myocardial Infarction Using a Hidden Markov Random Field Model and the EM Algorithm".
+"""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
-from scipy.special import expit
+from scipy import ndimage
 
 from cardiacmr.errors import InputError
-from cardiacmr.scar.clean_up import infarct_labels
-from cardiacmr.scar.unfolding import LAYERS
-from cardiacmr.scar.wall import PEAK_PERCENTILE, Wall
+from cardiacmr.imaging.regions import IN_PLANE
+from cardiacmr.measure.conventions import DENSITY_G_PER_ML
+from cardiacmr.methods import Addition, Between, Step
+from cardiacmr.results.warnings.scar import INFARCTS_ONLY
+from cardiacmr.scar.clean_up import clean_up
+from cardiacmr.scar.field import Field, expectation_maximisation
+from cardiacmr.scar.myocardium import Myocardium, region_sums
+from cardiacmr.scar.obstruction import bordered_by
+from cardiacmr.scar.parameters import SharedParameters
+from cardiacmr.scar.unfolding import Cartesian, Radial, Sites
+from cardiacmr.scar.wall import Wall
 from cardiacmr.study import Progress, Segmentation
 
 SEED_SHARE = 0.8
 EM_STEPS = 10
-LEAST_SD = 0.1  # of the scar's peak, so that no class shrinks to one grey level
-WAVEFRONT = np.linspace(1, -1, LAYERS)  # the log odds of scar from endocardium to epicardium
+SMALLEST_COMPONENT_G = 0.3
+FURTHEST_COMPONENT_MM = 1.5  # from the endocardium
+STACK = np.ones((3, 3, 3), bool)
 
 
 @dataclass(frozen=True)
-class Parameters:
-    """The field's settings.
+class Parameters(SharedParameters):
+    """The paper's steps, then our additions.
 
     Attributes:
         dimensions: 3 for one field over the stack, 2 for a field and classes of its own in each slice.
         beta: the prior's cost of a neighbour with the other label, at a distance of 1 mm.
+        peak_percentile: the myocardium's peak. 100 is its brightest voxel, which is often fat inside the contour.
+        polar: unfolds the wall. Without it the sites are the voxels.
+        em: estimates the classes anew from each labelling. Without it they stay those of the initial classification.
+        region_growing: lets a site join the infarct only beside it.
+        component_removal: drops the infarct's small components, and those away from the endocardium.
+        enclosed_mvo: labels as MVO the muscle that has at least half of its border on infarct.
+        layers: samples each ray at shares of the wall's thickness, rather than at fixed radii.
+        lesion_peak: seeds from the infarct's peak, rather than from the myocardium's.
+        wavefront: the prior's log odds of scar at the endocardium. They fall to 0 at two thirds of the depth.
     """
 
     dimensions: int = 3
-    beta: float = 0.2
+    beta: Annotated[float, Step(off=0.0)] = 0.3
+    peak_percentile: Annotated[float, Between(90, 100)] = 99.0
+    polar: Annotated[bool, Step()] = True
+    em: Annotated[bool, Step()] = True
+    region_growing: Annotated[bool, Step()] = True
+    component_removal: Annotated[bool, Step()] = True
+    enclosed_mvo: Annotated[bool, Step()] = True
+    layers: Annotated[bool, Addition()] = True
+    lesion_peak: Annotated[bool, Addition()] = True
+    wavefront: Annotated[float, Addition(off=0.0)] = 0.8
 
     def __post_init__(self) -> None:
         if self.dimensions not in (2, 3):
@@ -35,74 +66,49 @@ class Parameters:
         if self.beta < 0:
             raise InputError(f"The parameter beta must be 0 or more, not {self.beta:g}.")
 
+    @property
+    def finds_mvo(self) -> bool:
+        return self.dark_cores or self.enclosed_mvo
+
 
 def segment(wall: Wall, *, parameters: Parameters, progress: Progress) -> Segmentation:
     progress(0.5, "Growing the infarct")
-    unfolding = wall.unfolding
-    image = unfolding.unfold(wall.levels.enhancement) / wall.peak
-    sites = unfolding.valid & (unfolding.unfold(wall.zone) > 0.5)
-    weights = parameters.beta / np.array(unfolding.spacing_mm)
-    if parameters.dimensions == 3:
-        infarct = hmrf_em(image, sites, unfolding.valid, weights)
-    else:
-        slices = zip(image[:, None], sites[:, None], unfolding.valid[:, None], strict=True)
-        infarct = np.concatenate([hmrf_em(*one, weights) for one in slices])
-    return Segmentation(infarct_labels(wall, unfolding.fold(infarct)), "hmrf")
+    myocardium, levels = wall.myocardium, wall.levels_for(parameters)
+    sites = polar_transform(wall, parameters)
+    image = sites.unfold(levels.enhancement)
+    free = sites.valid & (sites.unfold(wall.infarct_zone) > 0.5) if parameters.lesion_test else sites.valid
+    prior = parameters.wavefront * (1 - 1.5 * sites.unfold(myocardium.depth))
+    weights = parameters.beta / np.array(sites.spacing_mm)
+    infarct = np.zeros_like(free)
+    for part in [slice(None)] if parameters.dimensions == 3 else [slice(index, index + 1) for index in range(len(image))]:
+        peak = wall.infarct_peak(levels) if parameters.lesion_peak else wall.wall_peak(levels, parameters.peak_percentile, part)
+        field = Field(image[part] / peak, free[part], sites.valid[part], prior[part], weights, parameters.region_growing)
+        infarct[part] = expectation_maximisation(field, initial_classification(field), EM_STEPS if parameters.em else 1)
+    scar = sites.fold(infarct)
+    if parameters.component_removal:
+        scar = without_false_components(myocardium, scar)
+    mvo = enclosed_muscle(myocardium, scar) if parameters.enclosed_mvo else None
+    return Segmentation(clean_up(wall, scar, parameters, mvo=mvo), "hmrf", warnings=(INFARCTS_ONLY(method="hmrf"),))
 
 
-def hmrf_em(image: np.ndarray, sites: np.ndarray, wall: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """The infarct among the `sites` of an unfolded wall whose enhancement peaks at 1. `weights` are the prior's, by axis."""
-    infarct = initial_classification(image, sites)
-    posterior = infarct.astype(float)
-    for _ in range(EM_STEPS):
-        if not 0 < infarct.sum() < sites.sum():
-            break
-        infarct, posterior = map_labels(infarct, data_gain(image, sites, posterior) + WAVEFRONT, sites, wall, weights)
-    return infarct
+def polar_transform(wall: Wall, parameters: Parameters) -> Sites:
+    if not parameters.polar:
+        return Cartesian(wall.myocardium)
+    return wall.unfolding if parameters.layers else Radial(wall.myocardium)
 
 
-def initial_classification(image: np.ndarray, sites: np.ndarray) -> np.ndarray:
-    """A drastic threshold. A slice's own peak counts only down to a limit, or every slice would be given a seed."""
-    if not sites.any():
-        return sites
-    return sites & (image >= SEED_SHARE * np.clip(np.percentile(image[sites], PEAK_PERCENTILE), SEED_SHARE, 1))
+def initial_classification(field: Field) -> np.ndarray:
+    """The paper's drastic threshold, on an image that peaks at 1."""
+    return field.free & (field.image >= SEED_SHARE)
 
 
-def data_gain(image: np.ndarray, sites: np.ndarray, posterior: np.ndarray) -> np.ndarray:
-    """The M step, then each site's data energy as muscle less that as infarct."""
-    values, classes = image[sites], []
-    for weights in (1 - posterior[sites], posterior[sites]):
-        mean = np.average(values, weights=weights)
-        classes.append((mean, np.sqrt(max(np.average((values - mean) ** 2, weights=weights), LEAST_SD**2))))
-    # Far out, the wider Gaussian wins on both sides; but what is darker is never more like scar.
-    (low, low_sd), (high, high_sd) = classes
-    bounded = np.maximum(image, low) if high_sd > low_sd else np.minimum(image, high)
-    muscle, scar = ((bounded - mean) ** 2 / (2 * sd**2) + np.log(sd) for mean, sd in classes)
-    return muscle - scar
+def without_false_components(myocardium: Myocardium, scar: np.ndarray) -> np.ndarray:
+    components, _ = ndimage.label(scar, STACK)
+    near = myocardium.from_endocardium_mm < max(FURTHEST_COMPONENT_MM, *myocardium.pixel_mm)
+    return (region_sums(components, near) > 0) & (myocardium.volumes_ml(components) * DENSITY_G_PER_ML >= SMALLEST_COMPONENT_G)
 
 
-def map_labels(
-    infarct: np.ndarray, gain: np.ndarray, sites: np.ndarray, wall: np.ndarray, weights: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Iterated conditional modes as region growing: a site joins only beside the infarct. Gives labels and posteriors."""
-    white = np.indices(infarct.shape).sum(0) % 2 == 0  # no two neighbours change at once, so the energy only falls
-    gain = gain - _neighbours(wall, weights)
-    while True:
-        before = infarct
-        for colour in (white, ~white):
-            free = sites & (infarct | (_neighbours(infarct, np.ones(3)) > 0))
-            log_odds = gain + 2 * _neighbours(infarct, weights)
-            infarct = np.where(colour & free, log_odds > 0, infarct)
-        if np.array_equal(before, infarct):
-            return infarct, np.clip(expit(log_odds) * free, 1e-9, 1 - 1e-9)
-
-
-def _neighbours(mask: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """The weighted count of each site's six neighbours in the mask. The angle wraps round."""
-    across, around, along = (mask * np.float32(weight) for weight in weights)
-    total = np.roll(around, 1, 1) + np.roll(around, -1, 1)
-    total[1:] += across[:-1]
-    total[:-1] += across[1:]
-    total[..., 1:] += along[..., :-1]
-    total[..., :-1] += along[..., 1:]
-    return total
+def enclosed_muscle(myocardium: Myocardium, scar: np.ndarray) -> np.ndarray:
+    """The components of the other myocardium, slice by slice, that have at least half of their whole border on infarct."""
+    components, _ = ndimage.label(myocardium.mask & ~scar, IN_PLANE)
+    return bordered_by(components, scar, np.ones_like(scar))

@@ -49,11 +49,23 @@ class Levels:
         """As `sd`, but blind to a few outlying voxels."""
         return _spread(self.enhancement[self.remote])
 
-    def described(self, threshold: float) -> dict[str, Any]:
-        """A threshold of enhancement and its reference, in the image's own units."""
+    def enhancement_of(self, grey_level: float) -> float:
+        """The enhancement of a grey level in a slice whose remote level is the stack's."""
+        return (grey_level - self.level) / self.contrast
+
+    def grey_level_of(self, enhancement: float) -> float:
+        return self.level + enhancement * self.contrast
+
+    def in_slices(self, grey_level: float) -> np.ndarray:
+        """A grey level moved with each slice's remote level."""
+        moved = grey_level + (self.slice_levels - self.level)
+        return moved if np.ptp(self.slice_levels) else np.full(len(moved), grey_level)
+
+    def described(self, grey_level: float) -> dict[str, Any]:
+        """A threshold and its reference, in the image's own units."""
         return {
-            "threshold": self.level + threshold * self.contrast,
-            "slice_thresholds": (self.slice_levels + threshold * self.contrast).tolist(),
+            "threshold": grey_level,
+            "slice_thresholds": self.in_slices(grey_level).tolist(),
             "remote_mean": self.level,
             "remote_sd": self.sd * self.contrast,
         }
@@ -91,6 +103,11 @@ def levels_at(myocardium: Myocardium, points: tuple[Voxel, ...], automatic: Leve
     if automatic.enhancement[remote].mean() > MOST_REMOTE_ENHANCEMENT:
         raise InputError("The muscle at the remote points is enhanced. Place them in dark, healthy muscle, or give none.")
     return _levels(myocardium, remote, np.zeros(len(remote)), automatic.blood_rise)
+
+
+def at_one_level(myocardium: Myocardium, levels: Levels) -> Levels:
+    """The plain mean and deviation of the same remote region, for all slices."""
+    return _levels(myocardium, levels.remote, np.zeros(len(levels.remote)), levels.blood_rise)
 
 
 def _levels(myocardium: Myocardium, remote: np.ndarray, offsets: np.ndarray, blood_rise: float) -> Levels:

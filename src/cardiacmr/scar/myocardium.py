@@ -89,10 +89,12 @@ class Myocardium:
         """The wall between two depths, which run from 0 at the endocardium to 1 at the epicardium."""
         return self.mask & (self.depth > start) & (self.depth < end)
 
-    def smoothed(self, values: np.ndarray, sigma_mm: float) -> np.ndarray:
-        """A Gaussian mean in each slice, over myocardium only."""
+    def smoothed(self, values: np.ndarray, sigma_mm: float, reach: float = 4.0) -> np.ndarray:
+        """A Gaussian mean in each slice, over myocardium only. The window ends at `reach` times sigma."""
         sigmas = (0, *(sigma_mm / mm for mm in self.pixel_mm))
-        total, weight = (ndimage.gaussian_filter(image, sigmas) for image in (values * self.mask * 1.0, self.mask * 1.0))
+        total, weight = (
+            ndimage.gaussian_filter(image, sigmas, truncate=reach) for image in (values * self.mask * 1.0, self.mask * 1.0)
+        )
         return np.divide(total, weight, out=np.zeros(total.shape), where=self.mask)
 
     def volumes_ml(self, regions: np.ndarray) -> np.ndarray:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from cardiacmr.errors import InputError
+from cardiacmr.scar.parameters import SharedParameters
 from cardiacmr.scar.thresholds import at_threshold
 from cardiacmr.scar.wall import Wall
 from cardiacmr.study import Progress, Segmentation
@@ -11,7 +12,7 @@ USUAL_N = (2, 3, 5, 6)
 
 
 @dataclass(frozen=True)
-class Parameters:
+class Parameters(SharedParameters):
     n: float = 3.0
 
     def __post_init__(self) -> None:
@@ -20,4 +21,4 @@ class Parameters:
 
 
 def segment(wall: Wall, *, parameters: Parameters, progress: Progress) -> Segmentation:
-    return at_threshold(wall, parameters.n * wall.levels.sd, "nsd")
+    return at_threshold(wall, parameters.n * wall.levels_for(parameters).sd, "nsd", parameters)

@@ -10,7 +10,7 @@ from cardiacmr.scar.myocardium import CHORDS, WITH_CORNERS, Myocardium, region_s
 # As shares of the scar's median enhancement. Voxels that were taken for scar must lie deeper to become MVO.
 LOWEST_RIM, LEAST_DEPTH, LEAST_DEPTH_IN_SCAR = 0.45, 0.1, 0.25
 LEAST_BORDER = 0.5
-SMALLEST_ML = 0.1
+SMALLEST_MVO_ML = 0.1
 WIDEST = 0.7  # of the ring: a wider hollow is healthy muscle inside ring-like mid-wall enhancement
 # As shares of blood's enhancement.
 CLEAR_RIM, CLEAR_DEPTH, CLEAR_ML = 0.4, 0.3, 0.3
@@ -23,15 +23,19 @@ def obstruction(myocardium: Myocardium, enhancement: np.ndarray, scar: np.ndarra
         return scar
     typical, rim = max(float(np.median(enhancement[scar])), 0), _rim(myocardium, enhancement)
     deep = rim - enhancement > typical * np.where(scar, LEAST_DEPTH_IN_SCAR, LEAST_DEPTH)
-    regions, count = ndimage.label(myocardium.mask & deep & (rim > LOWEST_RIM * typical), WITH_CORNERS)
-    borders = ndimage.grey_dilation(regions, footprint=WITH_CORNERS) * (myocardium.mask & (regions == 0))
-    on_scar, whole = (
-        np.bincount(borders[part], minlength=count + 1) for part in (ndimage.binary_dilation(scar, IN_PLANE), myocardium.mask)
-    )
-    enclosed = (on_scar >= LEAST_BORDER * whole)[regions] & (myocardium.volumes_ml(regions) >= SMALLEST_ML)
+    regions, _ = ndimage.label(myocardium.mask & deep & (rim > LOWEST_RIM * typical), WITH_CORNERS)
+    enclosed = bordered_by(regions, ndimage.binary_dilation(scar, IN_PLANE), myocardium.mask)
+    enclosed &= myocardium.volumes_ml(regions) >= SMALLEST_MVO_ML
     cores = enclosed & (_widths(myocardium, regions) < WIDEST)
     lining = myocardium.mask & ndimage.binary_dilation(myocardium.cavity, IN_PLANE)  # blood brightens it, even over a core
     return cores | (lining & ndimage.binary_dilation(cores, IN_PLANE))
+
+
+def bordered_by(regions: np.ndarray, scar: np.ndarray, counted: np.ndarray) -> np.ndarray:
+    """The numbered regions that have at least half of their border on scar. Only the border's `counted` voxels count."""
+    borders = ndimage.grey_dilation(regions, footprint=WITH_CORNERS) * (counted & (regions == 0))
+    on_scar, whole = (np.bincount(borders[part], minlength=regions.max() + 1) for part in (scar, counted))
+    return (on_scar >= LEAST_BORDER * whole)[regions] & (regions > 0)
 
 
 def clear_cores(myocardium: Myocardium, enhancement: np.ndarray) -> np.ndarray:

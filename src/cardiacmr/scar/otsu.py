@@ -1,39 +1,64 @@
 """Tao's method: Otsu's threshold over myocardium and blood pool together, false-acceptance removal, then region growing."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 from scipy import ndimage
 from skimage.filters import threshold_otsu
 
 from cardiacmr.imaging.regions import IN_PLANE
-from cardiacmr.scar.clean_up import infarct_labels
+from cardiacmr.methods import Addition, Step
+from cardiacmr.scar.clean_up import SMALLEST_SCAR_ML, clean_up
+from cardiacmr.scar.myocardium import WITH_CORNERS, Myocardium, region_sums
+from cardiacmr.scar.parameters import SharedParameters
 from cardiacmr.scar.thresholds import at_threshold
 from cardiacmr.scar.wall import Wall
-from cardiacmr.study import Progress, Segmentation, scar_of
+from cardiacmr.study import Progress, Segmentation
 
 GROWING_SD = 2
+THINNEST_MM = 2.0
 
 
 @dataclass(frozen=True)
-class Parameters:
-    region_growing: bool = True
+class Parameters(SharedParameters):
+    """Tao's steps.
+
+    Attributes:
+        false_acceptance_removal: drops small and thin regions, slice by slice.
+        region_growing: adds the connected voxels that lie 2 SD above their slice's healthy muscle.
+        one_threshold: grows to one level in all slices and lesions, so that a reader can repeat the result from it.
+    """
+
+    false_acceptance_removal: Annotated[bool, Step()] = True
+    region_growing: Annotated[bool, Step()] = True
+    one_threshold: Annotated[bool, Addition()] = True
 
 
 def segment(wall: Wall, *, parameters: Parameters, progress: Progress) -> Segmentation:
-    myocardium, enhancement = wall.myocardium, wall.levels.enhancement
+    myocardium, levels = wall.myocardium, wall.levels_for(parameters)
+    enhancement = levels.enhancement
     values = enhancement[myocardium.mask | myocardium.cavity]
     threshold = float(threshold_otsu(np.clip(values, *np.percentile(values, (0.5, 99.5)))))
-    if not parameters.region_growing:
-        return at_threshold(wall, threshold, "otsu")
-    accepted = scar_of(myocardium.cropped(infarct_labels(wall, enhancement > threshold)))
-    return at_threshold(wall, threshold, "otsu", _grown(wall, accepted) & ~accepted | (enhancement > threshold))
+    scar = myocardium.mask & (enhancement > threshold)
+    if parameters.false_acceptance_removal:
+        scar = without_false_acceptances(myocardium, scar)
+    healthy = myocardium.mask & ~scar
+    if parameters.one_threshold:
+        grown = _growing_level(enhancement[healthy]) if parameters.region_growing else threshold
+        return at_threshold(wall, grown, "otsu", parameters)
+    if parameters.region_growing:
+        limits = np.array([_growing_level(image[muscle]) for image, muscle in zip(enhancement, healthy, strict=True)])
+        scar = ndimage.binary_propagation(scar, IN_PLANE, scar | (healthy & (enhancement > limits[:, None, None])))
+    labels = clean_up(wall, scar, parameters, wall.stripes if parameters.lesion_test else None)
+    return Segmentation(labels, "otsu", {"seed_threshold": levels.grey_level_of(threshold)})
 
 
-def _grown(wall: Wall, scar: np.ndarray) -> np.ndarray:
-    """The scar with the voxels connected to it that lie 2 SD above their slice's healthy muscle."""
-    healthy, bright = wall.myocardium.mask & ~scar, scar.copy()
-    for index in np.flatnonzero(scar.any((1, 2)) & healthy.any((1, 2))):
-        image = wall.levels.enhancement[index]
-        bright[index] |= healthy[index] & (image > image[healthy[index]].mean() + GROWING_SD * image[healthy[index]].std())
-    return ndimage.binary_propagation(scar, IN_PLANE, bright)
+def without_false_acceptances(myocardium: Myocardium, scar: np.ndarray) -> np.ndarray:
+    regions, _ = ndimage.label(scar, WITH_CORNERS)
+    thick = 2 * myocardium.distance_mm(~scar) - np.mean(myocardium.pixel_mm) >= THINNEST_MM
+    return (region_sums(regions, thick) > 0) & (myocardium.volumes_ml(regions) >= SMALLEST_SCAR_ML)
+
+
+def _growing_level(healthy: np.ndarray) -> float:
+    return float(healthy.mean() + GROWING_SD * healthy.std()) if healthy.size else 0.0

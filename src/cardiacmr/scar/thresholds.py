@@ -1,28 +1,36 @@
-"""Segmenting at one grey level: a method's, under the rules for an infarct, or the reader's own, without them."""
+"""Segmenting at one grey level, which a method chooses or the reader gives. Either way the same steps follow."""
 
 import numpy as np
+from scipy import ndimage
 
-from cardiacmr.errors import InputError
-from cardiacmr.scar.clean_up import infarct_labels
-from cardiacmr.scar.obstruction import obstruction
+from cardiacmr.scar.clean_up import clean_up
+from cardiacmr.scar.myocardium import WITH_CORNERS, region_sums
+from cardiacmr.scar.parameters import SharedParameters
+from cardiacmr.scar.presence import slice_weights, without_spill
+from cardiacmr.scar.stripes import END_SLICE_WEIGHT
 from cardiacmr.scar.wall import Wall
 from cardiacmr.study import Segmentation
 
-OWN_THRESHOLD = "threshold"
-"""The method that results name where the reader set the threshold."""
+PATCH_SMOOTHING_MM = 1.5
+SMALLEST_PATCH_ML = 2.0
 
 
-def at_threshold(wall: Wall, threshold: float, method: str, enhanced: np.ndarray | None = None) -> Segmentation:
-    """The infarct above a threshold of enhancement, or among the voxels that a method has grown from it."""
-    labels = infarct_labels(wall, wall.levels.enhancement > threshold if enhanced is None else enhanced)
-    return Segmentation(labels, method, wall.levels.described(threshold))
+def at_threshold(wall: Wall, threshold: float, method: str, parameters: SharedParameters) -> Segmentation:
+    """The lesions of every pattern that reach a threshold of enhancement."""
+    return at_grey_level(wall, wall.levels_for(parameters).grey_level_of(threshold), method, parameters)
 
 
-def at_own_threshold(wall: Wall, threshold: float) -> Segmentation:
-    """All myocardium at or above a grey level is scar, and the dark cores in it are MVO."""
-    if not np.isfinite(threshold):
-        raise InputError(f"The threshold must be a grey level of the image, not {threshold}.")
-    myocardium = wall.myocardium
-    scar = myocardium.mask & (myocardium.pixels >= threshold)
-    labels = myocardium.labels(scar, obstruction(myocardium, wall.levels.enhancement, scar))
-    return Segmentation(labels, OWN_THRESHOLD, {"threshold": float(threshold), "threshold_set_by_reader": True})
+def at_grey_level(wall: Wall, grey_level: float, method: str, parameters: SharedParameters) -> Segmentation:
+    levels = wall.levels_for(parameters)
+    enhanced = wall.myocardium.pixels >= levels.in_slices(grey_level)[:, None, None]
+    stripes = wall.stripes | _plain_patches(wall, parameters, grey_level) if parameters.lesion_test else None
+    return Segmentation(clean_up(wall, enhanced, parameters, stripes), method, levels.described(grey_level))
+
+
+def _plain_patches(wall: Wall, parameters: SharedParameters, grey_level: float) -> np.ndarray:
+    """Patches that pass the threshold even without blood, fat and noise. So a low one overrules the lesion test."""
+    myocardium, levels = wall.myocardium, wall.levels_for(parameters)
+    smooth = myocardium.smoothed(without_spill(myocardium, levels.enhancement), PATCH_SMOOTHING_MM)
+    patches, _ = ndimage.label(myocardium.mask & (smooth > levels.enhancement_of(grey_level)), WITH_CORNERS)
+    weights = slice_weights(myocardium, END_SLICE_WEIGHT)[:, None, None]
+    return region_sums(patches, myocardium.mask * weights * myocardium.voxel_ml) >= SMALLEST_PATCH_ML

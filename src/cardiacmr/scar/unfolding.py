@@ -1,4 +1,4 @@
-"""The wall unfolded into (slice, angle, depth), and the way back."""
+"""The wall unfolded into (slice, angle, depth) or (slice, angle, radius), and the way back."""
 
 import numpy as np
 
@@ -7,6 +7,8 @@ from cardiacmr.scar.myocardium import Myocardium
 
 ANGLES, LAYERS = 360, 10
 STEP_MM = 0.5
+RADIAL_STEP_MM = 1.0
+LEAST_COVER = 0.25  # the share of a site that must lie in myocardium
 
 
 class Unfolding:
@@ -28,13 +30,13 @@ class Unfolding:
         radii = [self._inner + self._thickness * (layer + 0.5) / LAYERS for layer in range(LAYERS)]
         self._rows, self._columns = np.moveaxis(np.stack([self._polar.points(radius) for radius in radii], 2), -1, 0)
         self._cover = sample_at(myocardium.mask, self._rows, self._columns)
-        self.valid = self._cover > 0.25
+        self.valid = self._cover > LEAST_COVER
         rays = self.valid.any(-1)
         self.spacing_mm = (myocardium.slice_mm, 2 * np.pi * middle[rays].mean() / ANGLES, self._thickness[rays].mean() / LAYERS)
 
     def unfold(self, values: np.ndarray) -> np.ndarray:
         """Interpolates between voxels of myocardium only."""
-        return sample_at(values * self._myocardium.mask, self._rows, self._columns) / np.maximum(self._cover, 0.25)
+        return sample_at(values * self._myocardium.mask, self._rows, self._columns) / np.maximum(self._cover, LEAST_COVER)
 
     def fold(self, mask: np.ndarray) -> np.ndarray:
         shape = self._myocardium.mask.shape
@@ -42,3 +44,41 @@ class Unfolding:
         layer = LAYERS * -inner / np.maximum(outer - inner, STEP_MM) - 0.5
         closed = np.concatenate([mask, mask[:, :1]], 1)
         return self._myocardium.mask & (sample_at(closed, self._polar.coordinates(shape)[0], layer) > 0.5)
+
+
+class Radial:
+    """The plain polar transform, into (slice, angle, radius)."""
+
+    def __init__(self, myocardium: Myocardium) -> None:
+        self._mask = myocardium.mask
+        _, radii_mm = Polar(myocardium.centres, myocardium.pixel_mm).coordinates(self._mask.shape)
+        steps = int(radii_mm[self._mask].max() / RADIAL_STEP_MM) + 3
+        self._polar = Polar(myocardium.centres, myocardium.pixel_mm, ANGLES, steps, RADIAL_STEP_MM)
+        self._cover = self._polar.sample(self._mask)
+        self.valid = self._cover > LEAST_COVER
+        self.spacing_mm = (myocardium.slice_mm, 2 * np.pi * float(radii_mm[self._mask].mean()) / ANGLES, RADIAL_STEP_MM)
+
+    def unfold(self, values: np.ndarray) -> np.ndarray:
+        return self._polar.sample(values * self._mask) / np.maximum(self._cover, LEAST_COVER)
+
+    def fold(self, mask: np.ndarray) -> np.ndarray:
+        share, whole = (self._polar.restore(sites, self._mask.shape) for sites in (mask, self.valid))
+        return self._mask & (share > whole / 2)
+
+
+class Cartesian:
+    """No transform: the sites are the voxels. An empty row or two makes their number even, and parts the last from the first."""
+
+    def __init__(self, myocardium: Myocardium) -> None:
+        self._rows = myocardium.mask.shape[1]
+        self.valid = self.unfold(myocardium.mask)
+        self.spacing_mm = (myocardium.slice_mm, *myocardium.pixel_mm)
+
+    def unfold(self, values: np.ndarray) -> np.ndarray:
+        return np.pad(values, ((0, 0), (0, 2 - self._rows % 2), (0, 0)))
+
+    def fold(self, mask: np.ndarray) -> np.ndarray:
+        return mask[:, : self._rows]
+
+
+Sites = Unfolding | Radial | Cartesian

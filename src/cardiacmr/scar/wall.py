@@ -5,9 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from cardiacmr.scar.levels import Levels, find_levels, levels_at
+from cardiacmr.scar.levels import Levels, at_one_level, find_levels, levels_at
 from cardiacmr.scar.myocardium import Myocardium
-from cardiacmr.scar.presence import infarct_zone
+from cardiacmr.scar.parameters import SharedParameters
+from cardiacmr.scar.presence import find_infarct_zone
+from cardiacmr.scar.stripes import find_stripes
 from cardiacmr.scar.unfolding import Unfolding
 from cardiacmr.study import Segmentation, Study, Voxel
 
@@ -35,19 +37,42 @@ class Wall:
         return levels_at(self.myocardium, self.remote, self.automatic) if self.remote else self.automatic
 
     @cached_property
+    def plain_levels(self) -> Levels:
+        return at_one_level(self.myocardium, self.levels)
+
+    @cached_property
     def unfolding(self) -> Unfolding:
         return Unfolding(self.myocardium)
 
     @cached_property
-    def zone(self) -> np.ndarray:
-        """The myocardium in the chords that may hold scar. It is empty in a healthy heart."""
-        return infarct_zone(self.myocardium, self.automatic)
+    def infarct_zone(self) -> np.ndarray:
+        """The myocardium in the chords that may hold an infarct. It is empty in a healthy heart."""
+        return find_infarct_zone(self.myocardium, self.automatic)
 
     @cached_property
-    def peak(self) -> float:
-        """The scar's highest enhancement, short of single bright voxels. With no scar it is that of blood."""
-        values = self.levels.enhancement[self.zone & self.myocardium.middle]
-        return max(float(np.percentile(values, PEAK_PERCENTILE)), LOWEST_PEAK) if values.size else 1.0
+    def stripes(self) -> np.ndarray:
+        """The bright middles of lesions of any pattern."""
+        return find_stripes(self.myocardium, self.automatic, self.unfolding)
+
+    def levels_for(self, parameters: SharedParameters) -> Levels:
+        return self.levels if parameters.level_slices else self.plain_levels
+
+    def wall_peak(self, levels: Levels, percentile: float, slices: slice = slice(None)) -> float:
+        """The highest enhancement of all myocardium in these slices."""
+        values = levels.enhancement[slices][self.myocardium.mask[slices]]
+        return max(float(np.percentile(values, percentile)), 1e-6) if values.size else 1.0
+
+    def infarct_peak(self, levels: Levels) -> float:
+        """The infarct's highest enhancement, short of single bright voxels. Without an infarct it is that of blood."""
+        return _peak(levels.enhancement[self.infarct_zone & self.myocardium.middle])
+
+    def lesion_peak(self, levels: Levels) -> float:
+        """The infarct's peak, or without one that of the other lesions."""
+        return self.infarct_peak(levels) if self.infarct_zone.any() else _peak(levels.enhancement[self.stripes])
+
+
+def _peak(values: np.ndarray) -> float:
+    return max(float(np.percentile(values, PEAK_PERCENTILE)), LOWEST_PEAK) if values.size else 1.0
 
 
 def prepare_wall(

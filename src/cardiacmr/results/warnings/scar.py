@@ -8,9 +8,31 @@ CONTOURS_FIT_POORLY = WarningKind(
     "The endocardial contour follows no clear edge in the image.",
     "Check that the contours fit; if they do, the wall may enhance all round, and the amount of scar is uncertain.",
 )
-UNLABELLED_ENHANCEMENT = WarningKind(
-    "unlabelled_enhancement",
+NO_REMOTE_MUSCLE = WarningKind(
+    "no_remote_muscle",
     "check",
-    "{pattern} enhancement was not counted as scar. It may be myocarditis, fibrosis, a small infarct or an artefact.",
-    "Look at the slice, and to count it set the threshold yourself.",
+    "Even the darkest myocardium is bright. The wall may enhance throughout, as in amyloidosis, or the inversion time did not "
+    "null it. Scar is measured against that muscle, so its amount may be far too low.",
+    "Look at the images, and report diffuse enhancement in words, without the scar's mass.",
+)
+INFARCTS_ONLY = WarningKind(
+    "infarcts_only",
+    "note",
+    "{method} is a method for infarcts, and does not look for mid-wall, epicardial or insertion-point enhancement.",
+    "The network and the thresholds do.",
+)
+NO_LESION_TEST = WarningKind(
+    "no_lesion_test",
+    "note",
+    "No test for a lesion was applied, so blood and fat in the wall's borders count as scar, in a healthy heart too.",
+)
+MVO_NOT_SOUGHT = WarningKind(
+    "mvo_not_sought", "note", "Microvascular obstruction was not looked for, and counts as healthy muscle."
+)
+THRESHOLD_TESTED = WarningKind(
+    "threshold_tested",
+    "note",
+    "Your threshold was applied as a method's is: it counts within lesions, and leaves out blood and fat at the wall's borders.",
+    "To count all myocardium at or above it, add --set published=true.",
+    "To count all myocardium at or above it, choose a threshold method and tick its published form.",
 )

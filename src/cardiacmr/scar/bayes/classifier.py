@@ -7,10 +7,18 @@ from pathlib import Path
 import numpy as np
 
 from cardiacmr.errors import InputError
-from cardiacmr.scar.bayes.features import FEATURE_SETS, Dictionaries, Features, dc_feature, texture_features
+from cardiacmr.scar.bayes.features import (
+    FEATURE_SETS,
+    WIDE_WINDOW_MM,
+    Dictionaries,
+    Features,
+    dc_feature,
+    residuals,
+    texture_features,
+)
 from cardiacmr.scar.myocardium import Myocardium
 
-FORMAT, FORMAT_VERSION = "cardiacmr-bayes-classifier", 1
+FORMAT, FORMAT_VERSION = "cardiacmr-bayes-classifier", 2
 SHIPPED = Path(__file__).parents[2] / "weights" / "bayes.json"
 ATOMS = {3: 90, 5: 150}  # by the patch's side
 LARGEST_SPARSITY = 8
@@ -32,22 +40,38 @@ class Gaussian:
         return np.log(self.prior) - np.log(root.diagonal()).sum() - np.sum(distances**2, 0) / 2
 
 
+Classes = dict[str, tuple[Gaussian, Gaussian]]
+"""Scar, then healthy muscle, for each feature set."""
+
+
 @dataclass(frozen=True, eq=False)
 class Classifier:
-    """`classes` holds scar, then healthy muscle, for each feature set. `side` is that of a patch."""
+    """`side` is that of a patch.
+
+    Attributes:
+        classes: our fit, in the infarcts' chords and to smoothed residuals.
+        published_classes: the paper's fit, to all myocardium and to residuals that are not smoothed.
+    """
 
     side: int
     dictionaries: Dictionaries
-    classes: dict[str, tuple[Gaussian, Gaussian]]
+    classes: Classes
+    published_classes: Classes
 
-    def features(self, myocardium: Myocardium, image: np.ndarray, *, texture: bool = True) -> Features:
-        return dc_feature(myocardium, image, self.side) | (
-            texture_features(myocardium, image, self.side, self.dictionaries) if texture else {}
-        )
+    def features(self, myocardium: Myocardium, image: np.ndarray, window_mm: float = WIDE_WINDOW_MM) -> Features:
+        norms = residuals(myocardium, image, self.side, self.dictionaries)
+        return dc_feature(myocardium, image, self.side) | texture_features(myocardium, norms, window_mm)
 
-    def log_odds(self, features: Features, feature_set: str) -> np.ndarray:
+    @property
+    def dc_means(self) -> tuple[float, float]:
+        """Of healthy muscle, then of scar."""
+        scar, muscle = self.classes["dc"]
+        return float(muscle.mean[0]), float(scar.mean[0])
+
+    def log_odds(self, features: Features, feature_set: str, *, published: bool = False) -> np.ndarray:
         """Of scar against healthy muscle, by Bayes' rule."""
-        scar, muscle = (gaussian.log_joint(vectors_of(features, feature_set)) for gaussian in self.classes[feature_set])
+        classes = self.published_classes if published else self.classes
+        scar, muscle = (gaussian.log_joint(vectors_of(features, feature_set)) for gaussian in classes[feature_set])
         return scar - muscle
 
     def to_json(self) -> str:
@@ -66,7 +90,7 @@ def read_classifier(path: Path) -> Classifier:
     try:
         with path.open("rb") as file:
             content = json.loads(file.read(LARGEST_FILE_BYTES))
-        if content["format"] == FORMAT and content["format_version"] == FORMAT_VERSION:
+        if content["format"] == FORMAT and content["format_version"] in (1, FORMAT_VERSION):
             return _classifier_of(content)
         newer = content["format"] == FORMAT and content["format_version"] > FORMAT_VERSION
     except (ValueError, KeyError, TypeError, OverflowError, RecursionError):
@@ -81,11 +105,17 @@ def _classifier_of(content: dict) -> Classifier:
     scar, muscle = (_array(stored[name], ATOMS[side], side**2) for name in ("scar", "muscle"))
     if not 1 <= int(stored["sparsity"]) <= LARGEST_SPARSITY:
         raise ValueError
+    ours = content["classes"]
+    papers = ours if content["format_version"] == 1 else content["published_classes"]  # version 1 has the one fit
+    return Classifier(side, Dictionaries(scar, muscle, int(stored["sparsity"])), _classes_of(ours), _classes_of(papers))
+
+
+def _classes_of(stored: dict) -> Classes:
     classes = {}
     for name, features in FEATURE_SETS.items():
-        first, second = (_gaussian_of(one, len(features)) for one in content["classes"][name])
+        first, second = (_gaussian_of(one, len(features)) for one in stored[name])
         classes[name] = first, second
-    return Classifier(side, Dictionaries(scar, muscle, int(stored["sparsity"])), classes)
+    return classes
 
 
 def _gaussian_of(stored: dict, size: int) -> Gaussian:
