@@ -97,13 +97,14 @@ class Outputs:
             remove_node(self["AHA segments"])
 
     def show_curve(self, results: CineResults) -> None:
-        lv, times = results["lv_volumes_ml"], results["phase_times_ms"]
-        x_title, x = ("Time (ms)", times) if times else ("Phase", range(1, len(lv) + 1))
-        table = self.table("volumes", {x_title: x, "LV (mL)": lv, "RV (mL)": results["rv_volumes_ml"] or [None] * len(lv)})
+        lv, rv, times = results["lv_volumes_ml"], results["rv_volumes_ml"], results["phase_times_ms"]
+        x_title, x = "Time (ms)" if times else "Phase", np.array(times or range(1, len(lv) + 1))
+        curves: dict[str, Any] = {x_title: x, "LV (mL)": lv, "RV (mL)": rv or [None] * len(lv)}
+        table = self.table("volumes", curves)
         series = [self.series("LV", table, "LV (mL)", LOOKS[ENDO].colour)]
-        series += [self.series("RV", table, "RV (mL)", LOOKS[RV].colour)] if results["rv_volumes_ml"] else []
+        series += [self.series("RV", table, "RV (mL)", LOOKS[RV].colour)] if rv else []
         phases = {name: n for name, n in (("ED", results["ed_phase"]), ("ES", results["es_phase"])) if n is not None}
-        points = {x_title: [x[n] for n in phases.values()], "LV (mL)": [lv[n] for n in phases.values()], "Phase name": [*phases]}
+        points = {name: [curves[name][n] for n in phases.values()] for name in (x_title, "LV (mL)")} | {"Phase name": [*phases]}
         marks = self.series("ED and ES", self.table("ED and ES volumes", points), "LV (mL)", palette.shares(palette.INK))
         marks.SetLabelColumnName("Phase name")
         marks.SetLineStyle(slicer.vtkMRMLPlotSeriesNode.LineStyleNone)
