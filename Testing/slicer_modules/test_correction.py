@@ -1,5 +1,8 @@
 """Edits, and the one-click corrections of a cine."""
 
+from dataclasses import dataclass
+from typing import Annotated
+
 import numpy as np
 import pytest
 import slicer
@@ -8,6 +11,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy import ndimage
 
+from cardiacmr.methods import Addition
 from cardiacmr.mrml import segments, views
 from cardiacmr.study import Label
 
@@ -207,6 +211,21 @@ def test_running_again_replaces_an_untouched_result_and_keeps_an_edited_one(host
 def test_a_segment_of_the_readers_own_is_work_too(cine, heart):
     cine.result.segmentation.GetSegmentation().AddEmptySegment("thrombus")
     assert len(with_labels(cine, heart.labels).results) == 2
+
+
+def test_the_published_form_greys_out_our_additions_and_defaults_come_back(host, cine_panel, cine, monkeypatch):
+    @dataclass(frozen=True)
+    class Parameters:
+        published: bool = False
+        margin_mm: Annotated[float, Addition(off=0.0)] = 0.4
+
+    monkeypatch.setattr("cardiacmr.cine.dp.Parameters", Parameters)
+    host.choose(cine_panel.method.method, "dp")
+    type_into(host, margin := cine_panel.method.fields["margin_mm"], "2")
+    host.click(cine_panel.method.fields["published"])
+    assert (cine.options().parameters, margin.text, margin.enabled) == ({"published": True}, "0.0", False)
+    host.click(cine_panel.method.defaults_button)
+    assert (cine.options().parameters, margin.text, margin.enabled) == ({}, "0.4", True)
 
 
 def test_settings_apply_at_once_and_survive_the_scene(host, cine_panel, cine, tmp_path):
