@@ -41,6 +41,7 @@ class CardiacScarQuantTest(selftest.SelfTest, ScriptedLoadableModuleTest):
         case = logic.add(phantom.study, "Phantom")
         case.analyse()
         self.assertAlmostEqual(case.current().results["scar_percent"], phantom.scar_percent, delta=5)
+        case.change(all_above=True)
         case.set_threshold(float(phantom.study.pixels.min()))
         self.assertAlmostEqual(case.current().results["scar_percent"], 100)
         self.check_saving(logic, "scar_mass_g")

@@ -84,6 +84,13 @@ def test_the_slider_thresholds_live_in_one_result_beside_the_methods(host, scar_
     assert volume_ml(scar.outputs["3D Scar"]) == pytest.approx(masses[-1] / 1.05, rel=0.03)
 
 
+def test_one_tick_makes_all_muscle_above_the_threshold_scar(host, scar_panel, scar, infarct):
+    drag(host, scar_panel.threshold.slider, 0.2)
+    host.click(scar_panel.threshold.all_above)
+    above = wall_of(infarct.labels) & (infarct.study.pixels >= scar.analysis.results["parameters"]["threshold"])
+    assert np.array_equal((labels := scar.analysis.segmentation.labels) == Label.SCAR, above & (labels != Label.MVO))
+
+
 def test_the_methods_result_is_one_click_away_again_even_in_a_reopened_scene(host, scar_panel, scar, tmp_path):
     before = scar.analysis.results
     assert not scar_panel.threshold.back_button.enabled

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -31,6 +31,7 @@ _BINS = 64
 class ScarCase(Case):
     task = "scar"
     keys = (EPI, ENDO, RV, GREY_ZONE, SCAR, MVO)
+    defaults: ClassVar[dict[str, Any]] = {**Case.defaults, "all_above": False}
 
     def options(self) -> ScarOptions:
         return ScarOptions(**self.common_options(), remote=self.points.voxels(REMOTE))
@@ -85,11 +86,14 @@ class ScarCase(Case):
         return measure_scar(study, segmentation, self.options())
 
     def set_threshold(self, threshold: float) -> None:
-        """Make scar all muscle at or above a grey level. The method's result, and scar that the reader edited, are kept."""
+        """Segment at a grey level, with the methods' clean-up unless the setting `all_above` is on.
+
+        The method's result, and scar that the reader edited, are kept.
+        """
         shown, result, methods_result = self.current(), self.result, self.methods_result
         assert result
-        form = {name: value for name, value in self.options().parameters.items() if name == "published"}
-        options = replace(self.options(), parameters=form, threshold=threshold)
+        parameters = {"published": True} if self.settings["all_above"] else self.options().parameters
+        options = replace(self.options(), parameters=parameters, threshold=threshold)
         analysis = analyse_scar(shown.study, options, contours=shown.segmentation.labels)
         tissues, inherited = (GREY_ZONE, SCAR, MVO), read_state(result.node)["edited"]
         if methods_result and not result.changed & set(tissues):

@@ -81,7 +81,7 @@ class Threshold:
             wheel_proof(qt.QDoubleSpinBox()),
         )
         self.histogram.scaledContents, self.slider.maximum, self.level.keyboardTracking = True, _STEPS, False
-        self.slider.toolTip = "All muscle at or above this grey level becomes scar, with no rule to reject any"
+        self.slider.toolTip = "Your own grey level for scar"
         self._timer = panel.on(qt.QTimer(), "timeout()", self._apply_slider)
         self._timer.setSingleShot(True)
         self.slider.connect("actionTriggered(int)", lambda: self._timer.active or self._timer.start(0))
@@ -90,11 +90,14 @@ class Threshold:
         form.addRow(self.histogram)
         form.addRow(self.slider)
         form.addRow("Threshold:", row(self.level, self.back_button))
+        self.all_above = panel.on(qt.QCheckBox("All muscle at or above it is scar"), "clicked()", self._apply_rule)
+        form.addRow("", self.all_above)
         show_picture(self.histogram, None)
 
     def update(self, case: ScarCase | None) -> None:
         analysis = case.analysis if case else None
-        self.slider.enabled = self.level.enabled = bool(analysis)
+        self.slider.enabled = self.level.enabled = self.all_above.enabled = bool(analysis)
+        self.all_above.checked = bool(case and case.settings["all_above"])
         self.back_button.enabled = bool(case and case.methods_result)
         if analysis is self._shown:
             return
@@ -112,6 +115,12 @@ class Threshold:
         self.level.value = low if np.isnan(threshold) else float(threshold)
         if not self._timer.active:
             self.slider.value = _STEPS if np.isnan(threshold) else round(np.interp(threshold, self._range, (0, _STEPS)))
+
+    def _apply_rule(self) -> None:
+        case = self._panel.case
+        case.change(all_above=self.all_above.checked)
+        if (parameters := case.current().segmentation.parameters).get("threshold_set_by_reader"):
+            case.set_threshold(parameters["threshold"])
 
     def _apply_slider(self) -> None:
         self._panel.case.set_threshold(float(np.interp(self.slider.value, (0, _STEPS), self._range)))
