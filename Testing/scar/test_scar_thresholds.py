@@ -156,3 +156,15 @@ def test_finished_labels_get_the_grey_zone_of_the_run_that_made_them():
     again = with_grey_zone(heart().study, Segmentation(found.labels, "given labels"), ScarOptions())
     assert found.grey_zone.any()
     assert np.array_equal(again.grey_zone, found.grey_zone)
+
+
+def test_the_dark_band_between_a_stripe_and_blood_that_blurs_into_the_wall_is_no_mvo():
+    phantom = heart(scar="midwall", wall_mm=8.0)
+    place, pixels = Myocardium(phantom.study, phantom.labels), phantom.study.pixels
+    striped = place.chord_sums(place.cropped(phantom.labels) == Label.SCAR, place.mask) > 0
+    ends = striped & ~(np.roll(striped, 2, 1) & np.roll(striped, -2, 1))
+    blur = place.uncropped(ends.ravel()[place.chord] & place.layer(-1, 0.4))
+    grey = 0.55 * level_of(phantom, Label.SCAR) + 0.45 * level_of(phantom, Label.MYOCARDIUM)
+    found = segmented(phantom, pixels=np.where(blur, np.maximum(pixels, grey), pixels))
+    assert scar_of(found.labels).any()
+    assert not (found.labels == Label.MVO).any()

@@ -9,7 +9,6 @@ from matplotlib.figure import Figure
 from cardiacmr.options import ScarOptions
 from cardiacmr.phantom import lge_phantom
 from cardiacmr.scar import segment_scar
-from cardiacmr.scar.unfolding import Unfolding
 from cardiacmr.scar.wall import prepare_wall
 from cardiacmr.study import Label, Segmentation, scar_of
 
@@ -41,19 +40,19 @@ def thresholds(panels: np.ndarray) -> None:
 
 
 def hmrf(panels: np.ndarray) -> None:
-    unfolded = Unfolding(WALL.myocardium).unfold(WALL.levels.enhancement)[SLICE]
+    unfolded = WALL.unfolding.unfold(WALL.levels.enhancement)[SLICE]
     panels[0].imshow(unfolded, cmap="gray", aspect=unfolded.shape[1] / unfolded.shape[0])
     panels[0].set_title("angle down, depth across")
-    outlined(panels[1], "2D", found("hmrf", dimensions=2).labels)
-    outlined(panels[2], "3D", found("hmrf").labels)
+    outlined(panels[1], "as published", found("hmrf", published=True).labels)
+    outlined(panels[2], "default", found("hmrf").labels)
     outlined(panels[3], "truth", PHANTOM.labels)
 
 
 def bayes(panels: np.ndarray) -> None:
-    for axes, features in zip(panels, ("dc", "dc+rs+rm", "rp"), strict=False):
+    for axes, features in zip(panels, ("dc", "dc+rp", "rp"), strict=False):
         axes.imshow(cut(found("bayes", features=features).scar_probability), cmap="magma", vmin=0, vmax=1)
         axes.set_title(f"P(scar), {features}")
-    outlined(panels[3], "labels from dc", found("bayes").labels)
+    outlined(panels[3], "labels from dc+rp", found("bayes").labels)
 
 
 if __name__ == "__main__":

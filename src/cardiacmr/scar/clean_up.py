@@ -7,12 +7,14 @@ from cardiacmr.imaging.regions import IN_PLANE
 from cardiacmr.scar.myocardium import WITH_CORNERS, Myocardium, region_sums
 from cardiacmr.scar.obstruction import obstruction
 from cardiacmr.scar.parameters import SharedParameters
+from cardiacmr.scar.presence import without_spill
+from cardiacmr.scar.stripes import around
 from cardiacmr.scar.wall import Wall
 
 SMALLEST_SCAR_ML = 0.15
 SUBENDOCARDIUM_MM = 2.0
 SMOOTHING_MM = 1.0
-STRIPE_REACH_MM = 4.0
+INNER_DEPTH, LEAST_INNER_SHARE = 0.25, 0.75  # of the wall's thickness, and of the scar's median enhancement
 
 
 def clean_up(
@@ -30,12 +32,14 @@ def clean_up(
     myocardium = wall.myocardium
     stripes = np.zeros_like(enhanced) if stripes is None else stripes
     zone = wall.infarct_zone if parameters.lesion_test else myocardium.mask
-    scar = enhanced & myocardium.mask & (zone | (myocardium.distance_mm(stripes) <= STRIPE_REACH_MM))
+    scar = enhanced & myocardium.mask & (zone | around(myocardium, stripes))
     if parameters.clean_borders:
         scar = _without_epicardial_rim(myocardium, scar)
     mvo = np.zeros_like(scar) if mvo is None else mvo & zone
     if parameters.dark_cores:
-        dark = obstruction(myocardium, wall.levels_for(parameters).enhancement, scar) & zone
+        enhancement = wall.levels_for(parameters).enhancement
+        infarct = _reaches_endocardium(myocardium, enhancement, scar & zone)
+        dark = obstruction(myocardium, enhancement, scar) & zone if infarct else np.zeros_like(scar)
         scar, mvo = scar | ndimage.binary_propagation(dark & mvo, IN_PLANE, mvo), dark
     if parameters.clean_borders:
         scar = myocardium.smoothed(scar | mvo, SMOOTHING_MM) > 0.5
@@ -47,6 +51,16 @@ def clean_up(
     if parameters.clean_borders:
         scar &= myocardium.volumes_ml(regions) >= SMALLEST_SCAR_ML
     return myocardium.labels(scar, mvo & scar)
+
+
+def _reaches_endocardium(myocardium: Myocardium, enhancement: np.ndarray, scar: np.ndarray) -> bool:
+    """Whether the scar's chords enhance somewhere in their innermost layer. If not, the dark band inside a stripe is no MVO."""
+    inner = (myocardium.chord_sums(scar, myocardium.middle) > 0).ravel()[myocardium.chord] & myocardium.layer(-1, INNER_DEPTH)
+    if not inner.any():
+        return False
+    return bool(
+        np.percentile(without_spill(myocardium, enhancement)[inner], 95) >= LEAST_INNER_SHARE * np.median(enhancement[scar])
+    )
 
 
 def _without_epicardial_rim(myocardium: Myocardium, enhanced: np.ndarray) -> np.ndarray:

@@ -19,6 +19,7 @@ from cardiacmr.scar.field import Field, expectation_maximisation
 from cardiacmr.scar.myocardium import Myocardium, region_sums
 from cardiacmr.scar.obstruction import bordered_by
 from cardiacmr.scar.parameters import SharedParameters
+from cardiacmr.scar.presence import outer_spill
 from cardiacmr.scar.unfolding import Cartesian, Radial, Sites
 from cardiacmr.scar.wall import Wall
 from cardiacmr.study import Progress, Segmentation
@@ -45,6 +46,7 @@ class Parameters(SharedParameters):
         enclosed_mvo: labels as MVO the muscle that has at least half of its border on infarct.
         layers: samples each ray at shares of the wall's thickness, rather than at fixed radii.
         lesion_peak: seeds from the infarct's peak, rather than from the myocardium's.
+        remove_fat: takes from the image what blurs in across the epicardium.
         wavefront: the prior's log odds of scar at the endocardium. They fall to 0 at two thirds of the depth.
     """
 
@@ -58,6 +60,7 @@ class Parameters(SharedParameters):
     enclosed_mvo: Annotated[bool, Step()] = True
     layers: Annotated[bool, Addition()] = True
     lesion_peak: Annotated[bool, Addition()] = True
+    remove_fat: Annotated[bool, Addition()] = True
     wavefront: Annotated[float, Addition(off=0.0)] = 0.8
 
     def __post_init__(self) -> None:
@@ -75,7 +78,7 @@ def segment(wall: Wall, *, parameters: Parameters, progress: Progress) -> Segmen
     progress(0.5, "Growing the infarct")
     myocardium, levels = wall.myocardium, wall.levels_for(parameters)
     sites = polar_transform(wall, parameters)
-    image = sites.unfold(levels.enhancement)
+    image = sites.unfold(levels.enhancement - (outer_spill(myocardium, levels.enhancement) if parameters.remove_fat else 0))
     free = sites.valid & (sites.unfold(wall.infarct_zone) > 0.5) if parameters.lesion_test else sites.valid
     prior = parameters.wavefront * (1 - 1.5 * sites.unfold(myocardium.depth))
     weights = parameters.beta / np.array(sites.spacing_mm)

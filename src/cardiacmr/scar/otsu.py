@@ -27,11 +27,13 @@ class Parameters(SharedParameters):
     Attributes:
         false_acceptance_removal: drops small and thin regions, slice by slice.
         region_growing: adds the connected voxels that lie 2 SD above their slice's healthy muscle.
+        remote_deviation: takes healthy muscle from outside the infarct's chords, where no faint scar widens its SD.
         one_threshold: grows to one level in all slices and lesions, so that a reader can repeat the result from it.
     """
 
     false_acceptance_removal: Annotated[bool, Step()] = True
     region_growing: Annotated[bool, Step()] = True
+    remote_deviation: Annotated[bool, Addition()] = True
     one_threshold: Annotated[bool, Addition()] = True
 
 
@@ -44,12 +46,14 @@ def segment(wall: Wall, *, parameters: Parameters, progress: Progress) -> Segmen
     if parameters.false_acceptance_removal:
         scar = without_false_acceptances(myocardium, scar)
     healthy = myocardium.mask & ~scar
+    if parameters.remote_deviation and (healthy & ~wall.infarct_zone).any():
+        healthy &= ~wall.infarct_zone
     if parameters.one_threshold:
-        grown = _growing_level(enhancement[healthy]) if parameters.region_growing else threshold
+        grown = min(_growing_level(enhancement[healthy]), threshold) if parameters.region_growing else threshold
         return at_threshold(wall, grown, "otsu", parameters)
     if parameters.region_growing:
         limits = np.array([_growing_level(image[muscle]) for image, muscle in zip(enhancement, healthy, strict=True)])
-        scar = ndimage.binary_propagation(scar, IN_PLANE, scar | (healthy & (enhancement > limits[:, None, None])))
+        scar = ndimage.binary_propagation(scar, IN_PLANE, scar | (myocardium.mask & (enhancement > limits[:, None, None])))
     labels = clean_up(wall, scar, parameters, wall.stripes if parameters.lesion_test else None)
     return Segmentation(labels, "otsu", {"seed_threshold": levels.grey_level_of(threshold)})
 
@@ -61,4 +65,4 @@ def without_false_acceptances(myocardium: Myocardium, scar: np.ndarray) -> np.nd
 
 
 def _growing_level(healthy: np.ndarray) -> float:
-    return float(healthy.mean() + GROWING_SD * healthy.std()) if healthy.size else 0.0
+    return float(healthy.mean() + GROWING_SD * healthy.std()) if healthy.size else np.inf

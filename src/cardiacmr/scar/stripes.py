@@ -13,6 +13,7 @@ HIGHEST_BASELINE = 0.2
 RIDGE_LIMIT, PATCH_LIMIT = 0.12, 0.25  # of enhancement, with the noise on top
 END_SLICE_WEIGHT = 0.06  # the outflow tract and the apex look just like such lesions
 LEAST_EVIDENCE_MM2 = 130.0
+REACH_MM = 4.0
 
 
 def find_stripes(myocardium: Myocardium, levels: Levels, unfolding: Unfolding) -> np.ndarray:
@@ -28,6 +29,11 @@ def find_stripes(myocardium: Myocardium, levels: Levels, unfolding: Unfolding) -
     area_mm2 = slice_mm * arc_mm * slice_weights(myocardium, END_SLICE_WEIGHT)[:, None]
     rays = region_sums(chord_patches(excess > 0), excess * area_mm2) >= LEAST_EVIDENCE_MM2
     return unfolding.fold(rays[..., None] & (strength > 1)) if rays.any() else np.zeros_like(myocardium.mask)
+
+
+def around(myocardium: Myocardium, stripes: np.ndarray) -> np.ndarray:
+    """The myocardium that their fainter edges may reach."""
+    return myocardium.mask & (myocardium.distance_mm(stripes) <= REACH_MM)
 
 
 def _ridges(wall: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ from cardiacmr.scar.levels import Levels, at_one_level, find_levels, levels_at
 from cardiacmr.scar.myocardium import Myocardium
 from cardiacmr.scar.parameters import SharedParameters
 from cardiacmr.scar.presence import find_infarct_zone
-from cardiacmr.scar.stripes import find_stripes
+from cardiacmr.scar.stripes import around, find_stripes
 from cardiacmr.scar.unfolding import Unfolding
 from cardiacmr.study import Segmentation, Study, Voxel
 
@@ -68,7 +68,9 @@ class Wall:
 
     def lesion_peak(self, levels: Levels) -> float:
         """The infarct's peak, or without one that of the other lesions."""
-        return self.infarct_peak(levels) if self.infarct_zone.any() else _peak(levels.enhancement[self.stripes])
+        if self.infarct_zone.any():
+            return self.infarct_peak(levels)
+        return _peak(levels.enhancement[around(self.myocardium, self.stripes) & self.myocardium.middle])
 
 
 def _peak(values: np.ndarray) -> float:
