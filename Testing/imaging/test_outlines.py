@@ -15,7 +15,7 @@ def test_a_ring_is_outlined_by_two_circles_of_its_pixels_area(radius, row, colum
     distance = np.hypot(*(np.indices((50, 60)) - np.array([row, column])[:, None, None]))
     lines = sorted(smooth_outlines((distance >= radius) & (distance < radius + 4)), key=area)
     for line, true in zip(lines, (radius, radius + 4), strict=True):
-        assert np.abs(np.hypot(*(line - [row, column]).T) - true).max() < 0.45
+        assert np.abs(np.hypot(*(line - [row, column]).T) - true).max() < 0.5  # half a pixel: the mask itself is no truer
         assert area(line) == pytest.approx((distance < true).sum())
 
 
