@@ -57,6 +57,6 @@ def bayes(panels: np.ndarray) -> None:
 
 if __name__ == "__main__":
     for draw in (thresholds, hmrf, bayes):
-        figure = Figure((10, 2.8), dpi=72, layout="constrained")
+        figure = Figure((10, 3), dpi=72, layout="constrained")
         draw(figure.subplots(1, 4, subplot_kw={"xticks": [], "yticks": []}))
         figure.savefig(IMAGES / f"scar-method-{draw.__name__}.png")

@@ -52,7 +52,7 @@ def crossing(values: np.ndarray, start: float, *, one_variance: bool) -> float:
         variances = np.maximum(np.sum(weights * (values - means[:, None]) ** 2, 1) / weights.sum(1), LEAST_VARIANCE)
         if one_variance:
             variances[:] = shares @ variances
-        between = np.linspace(*means, CROSSING_STEPS)
+        between = np.linspace(means[0], means[1], CROSSING_STEPS)
         odds = _log_odds(between, shares, means, variances)
         threshold = float(np.interp(0, odds, between)) if odds[0] < 0 < odds[-1] else start
         bright = expit(_log_odds(values, shares, means, variances))
