@@ -6,26 +6,10 @@ from pathlib import Path
 
 from cardiacmr.errors import InputError
 from cardiacmr.networks.runner import SHIPPED
-from training.export import export
-from training.recipes import RECIPES, Recipe
-from training.sources import Data, sources_of
-from training.train import checkpoint_name, train
-
-
-def make_members(recipe: Recipe, data: Data, out: Path, *, members: int, seed: int, start: Path | None) -> None:
-    """Write `NAME-1.onnx` and so on into `out`. Each member has a seed of its own, and the next starting member."""
-    starts = sorted(start.glob(f"{recipe.name}-*.onnx")) if start else []
-    if start and not starts:
-        raise InputError(f"{start} holds no {recipe.name}-1.onnx to start from.")
-    if start and start.resolve() == out.resolve():
-        raise InputError("The new weights would replace those that they start from. Give another folder.")
-    sources = sources_of(recipe.name, data)
-    out.mkdir(parents=True, exist_ok=True)
-    for member in range(members):
-        first = starts[member % len(starts)] if starts else None
-        checkpoint = out / checkpoint_name(recipe, sources, data.without_fold, seed + member, first)
-        train(recipe, sources, checkpoint, seed=seed + member, start=first)
-        export(recipe, checkpoint, out / f"{recipe.name}-{member + 1}.onnx")
+from training.cross_validation import cross_validate
+from training.members import make_members
+from training.recipes import RECIPES
+from training.sources import Data
 
 
 def main(words: list[str] | None = None) -> None:
@@ -39,12 +23,22 @@ def main(words: list[str] | None = None) -> None:
     parser.add_argument("--steps", type=int, help="for each member, in place of the recipe's number")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--phantoms", type=int, default=Data.phantoms, help="how many synthetic hearts to learn from too")
+    parser.add_argument("--cross-validate", action="store_true", help="train without each fold, score on it, and print a table")
     arguments = parser.parse_args(words)
+    if arguments.cross_validate and (arguments.start or not arguments.data or arguments.network == "locator"):
+        parser.error(
+            "Cross-validation is for cine or scar. It needs --data, and cannot --start from weights that saw its patients."
+        )
+    if not (arguments.data or arguments.own or arguments.phantoms):
+        parser.error("There is nothing to learn from. Give --data or --own.")
     recipe = RECIPES[arguments.network].for_fine_tuning() if arguments.start else RECIPES[arguments.network]
     recipe = replace(recipe, steps=arguments.steps or recipe.steps)
     data = Data(arguments.data, arguments.own, phantoms=arguments.phantoms)
     try:
-        make_members(recipe, data, arguments.out, members=arguments.members, seed=arguments.seed, start=arguments.start)
+        if arguments.cross_validate:
+            print(cross_validate(recipe, data, arguments.out, members=arguments.members, seed=arguments.seed))
+        else:
+            make_members(recipe, data, arguments.out, members=arguments.members, seed=arguments.seed, start=arguments.start)
     except (InputError, OSError) as error:
         parser.exit(1, f"{parser.prog}: {error}\n")
 

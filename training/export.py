@@ -1,4 +1,4 @@
-"""From a checkpoint to the ONNX file that the product runs."""
+"""From a trained network to the ONNX files that the product runs."""
 
 import io
 from pathlib import Path
@@ -7,8 +7,9 @@ import numpy as np
 import onnx
 import torch
 
+from training.examples import Examples
 from training.model import UNet
-from training.recipes import Recipe
+from training.quantise import quantise
 
 
 def _halve_kernels(graph: onnx.GraphProto) -> None:
@@ -20,12 +21,12 @@ def _halve_kernels(graph: onnx.GraphProto) -> None:
             graph.node.insert(0, onnx.helper.make_node("Cast", [kernel.name], [name], to=onnx.TensorProto.FLOAT))
 
 
-def export(recipe: Recipe, checkpoint: Path, target: Path) -> None:
-    network = UNet(recipe.channels, recipe.classes, recipe.widths)
-    network.load_state_dict(torch.load(checkpoint, map_location="cpu")["network"])
+def export(network: UNet, examples: Examples, folder: Path, member: int) -> None:
+    """Write `NAME-MEMBER.onnx`, and the cine network's first member in 8 bits too."""
+    recipe = examples.recipe
     planes, stream = {0: "images", 2: "rows", 3: "columns"}, io.BytesIO()
     torch.onnx.export(
-        network.eval(),
+        network.cpu().eval(),
         (torch.zeros(2, recipe.channels, recipe.size, recipe.size), torch.zeros(3, 2, dtype=torch.long)),
         stream,  # type: ignore[arg-type]
         input_names=["images", "neighbours"],
@@ -35,5 +36,7 @@ def export(recipe: Recipe, checkpoint: Path, target: Path) -> None:
         dynamo=False,
     )
     model = onnx.load_from_string(stream.getvalue())
+    if recipe.name == "cine" and member == 1:
+        quantise(onnx.load_from_string(stream.getvalue()), examples, folder / "cine8bit-1.onnx")
     _halve_kernels(model.graph)
-    onnx.save(model, target)
+    onnx.save(model, folder / f"{recipe.name}-{member}.onnx")

@@ -23,9 +23,9 @@ class Recipe:
     rate: float = 0.01  # of the kernels' learning
     fine_tune: bool = False  # from trained weights, with the normalisation frozen, so that small batches do
 
-    def for_fine_tuning(self) -> "Recipe":
+    def for_fine_tuning(self, steps: int = 2000) -> "Recipe":
         """Batches and a pace that fit one core."""
-        return replace(self, examples=24 // (self.shape[0] * self.shape[1]) + 1, steps=2000, rate=0.0012, fine_tune=True)
+        return replace(self, examples=24 // (self.shape[0] * self.shape[1]) + 1, steps=steps, rate=0.0012, fine_tune=True)
 
 
 RECIPES = {

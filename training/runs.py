@@ -7,6 +7,7 @@ import numpy as np
 from training.stacks import LabelledStack
 
 ATRIAL_SLICES = 3  # at most
+WIDE_SHARE = 0.12  # of runs that skip every other slice, as a stack with wide gaps does
 
 
 class Run(NamedTuple):
@@ -29,10 +30,12 @@ def draw_run(
     phases, length = random.permutation(len(numbers))[: shape[0]], shape[1]
     cavity = stack.cavity[phases]
     count = cavity.shape[1]
-    step = 2 if count >= 14 and random.random() < 0.8 else 1
+    step = 2 if random.random() < (0.8 if count >= 14 else WIDE_SHARE) else 1
     last = max(count - (length - 1) * step - 1, 0)
     before, after = (0 if cavity[:, end].any() else 2 for end in (0, -1))
     first = np.clip(random.integers(-2 - before, last + 3 + after), -before, last + after)
+    if step > 1 and count < 14:
+        first = random.integers(-1, 2)
     if change == "atrium":
         first = -random.integers(1, ATRIAL_SLICES + 1)
     places = first + step * np.arange(length)

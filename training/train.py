@@ -29,7 +29,7 @@ def checkpoint_name(recipe: Recipe, sources: list[Source], fold: int | None, see
     return f"{recipe.name}-{patients}-seed-{seed}-{digest.hexdigest()[:12]}.pt"
 
 
-def train(recipe: Recipe, sources: list[Source], checkpoint: Path, *, seed: int, start: Path | None) -> None:
+def train(recipe: Recipe, sources: list[Source], checkpoint: Path, *, seed: int, start: Path | None) -> Trainer:
     """Each step's random numbers follow from the seed and its number, so a run that was stopped ends as one that was not."""
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     if device.type == "cuda":
@@ -60,3 +60,4 @@ def train(recipe: Recipe, sources: list[Source], checkpoint: Path, *, seed: int,
             draft.replace(checkpoint)
             print(f"step {step} of {recipe.steps}: loss {torch.stack(losses).mean().item():.4f}", flush=True)
             saved_at, losses = time.monotonic(), []
+    return trainer

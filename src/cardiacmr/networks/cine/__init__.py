@@ -1,37 +1,62 @@
 """The cine network: a compact U-Net on a window around the heart, then the rules of anatomy."""
 
+from collections.abc import Iterator
+from dataclasses import replace
+
 import numpy as np
 
 from cardiacmr.imaging.cores import on_all_cores
 from cardiacmr.imaging.symmetry import canonical
+from cardiacmr.measure.function import LEAST_PHASES, is_whole_cycle
 from cardiacmr.networks.cine.anatomy import CAVITY, MUSCLE, RV, labels_of
-from cardiacmr.networks.cine.checks import LEAST_CONTRAST, check_heart, doubts
+from cardiacmr.networks.cine.checks import LEAST_CONTRAST, check_heart, doubtful_ends, doubtful_outlines
 from cardiacmr.networks.cine.inference import class_maps, heart_window
+from cardiacmr.networks.cine.mending import mend_in_stack, mend_in_time
 from cardiacmr.networks.cine.presence import LV_FROM, RV_FROM, slices_inside
 from cardiacmr.networks.runner import Ensemble
 from cardiacmr.networks.shapes import check_bright_blood, presence_of
-from cardiacmr.study import Label, Progress, Segmentation, Study, Voxel
+from cardiacmr.results.warnings import networks as warn
+from cardiacmr.study import Label, Notice, Progress, Segmentation, Study, Voxel
 
 
 def segment_ventricles(study: Study, seed: Voxel | None, weights: str, progress: Progress) -> Segmentation:
     """Label the LV cavity, the myocardium and the RV cavity. The result does not depend on how the axes are stored."""
     progress(0, "Finding the heart")
-    stored = canonical(study.pixels[0])
-    pixels, slice_mm = stored.apply(study.pixels), study.geometry.slice_mm
+    stored, closed = canonical(study.pixels.mean(0, dtype=np.float32)), is_whole_cycle(study)
+    pixels, slice_mm, beating = stored.apply(study.pixels), study.geometry.slice_mm, len(study.pixels) >= LEAST_PHASES
     near = None if seed is None else stored.index(seed[::-1], study.pixels.shape)[1:]
-    window = heart_window(pixels, stored.pair(study.geometry.pixel_mm), slice_mm, near)
-    ensemble = Ensemble("cine", slice_mm, weights)
+    window, magnification = heart_window(pixels, stored.pair(study.geometry.pixel_mm), slice_mm, near)
+    ensemble = Ensemble("cine8bit" if beating else "cine", magnification * slice_mm, weights)
     maps = class_maps(pixels, window, ensemble, progress)
 
     progress(0.9, "Drawing the contours")
-    presence = presence_of(maps[:, CAVITY] + maps[:, MUSCLE])
-    left, right = slices_inside(presence, LV_FROM), slices_inside(presence_of(maps[:, RV]), RV_FROM)
+    replaced = mend_in_time(maps, closed=closed) if beating else np.zeros(pixels.shape[:2], bool)
+    filled = mend_in_stack(maps)
+    presence = {"LV": presence_of(maps[:, CAVITY] + maps[:, MUSCLE]), "RV": presence_of(maps[:, RV])}
+    left, right = slices_inside(presence["LV"], LV_FROM, closed=closed), slices_inside(presence["RV"], RV_FROM, closed=closed)
     found = np.stack(list(on_all_cores(lambda t: labels_of(window.restore(maps[t]), left[t], right[t]), range(len(maps)))))
-    discs_ml = np.count_nonzero(found == Label.CAVITY.value, (2, 3)) * study.geometry.voxel_ml
-    check_heart(presence, discs_ml)
+    discs_ml = {
+        side: np.count_nonzero(found == label.value, (2, 3)) * study.geometry.voxel_ml
+        for side, label in (("LV", Label.CAVITY), ("RV", Label.RV))
+    }
+    check_heart(presence["LV"], discs_ml["LV"] * magnification**3)
     check_bright_blood(pixels[0][(..., *window.box)], found[0], LEAST_CONTRAST)
     labels = np.zeros(study.pixels.shape, np.uint8)
     stored.apply(labels)[(..., *window.box)] = found
-    order = slice(None, None, -1 if stored.slices else 1)
-    warnings = doubts(presence[:, order], maps[:, CAVITY, order], discs_ml[:, order])
-    return Segmentation(labels, "network", {"weights": ensemble.checksum}, warnings)
+
+    notices = [*_mending_notices(replaced, filled), *doubtful_outlines(maps[:, CAVITY], discs_ml["LV"])]
+    if not beating:  # over a heartbeat the valve plane settles the base
+        sample_ml = (window.pixel_mm / magnification) ** 2 * slice_mm / 1000
+        for side, pool in (("LV", CAVITY), ("RV", RV)):
+            possible_ml = (maps[:, pool] > presence[side][..., None, None] / 2).sum((2, 3)) * sample_ml
+            notices += doubtful_ends(side, presence[side], discs_ml[side], possible_ml)
+    if stored.slices:
+        notices = [each if each.slice is None else replace(each, slice=labels.shape[1] - 1 - each.slice) for each in notices]
+    return Segmentation(labels, "network", {"weights": ensemble.checksum}, tuple(notices))
+
+
+def _mending_notices(replaced: np.ndarray, filled: list[tuple[str, int, int]]) -> Iterator[Notice]:
+    if replaced.any():
+        yield warn.IMAGES_MENDED(count=np.count_nonzero(replaced))
+    for (side, k), phase in {(side, k): phase for side, phase, k in reversed(filled)}.items():
+        yield warn.SLICE_MENDED(slice=k, phase=phase, side=side)

@@ -6,7 +6,7 @@ from cardiacmr.errors import InputError
 from cardiacmr.imaging.cores import on_all_cores
 from cardiacmr.imaging.intensity import normalise
 from cardiacmr.imaging.window import Window
-from cardiacmr.networks.locator import Extent, locate
+from cardiacmr.networks.locator import Extent, locate, magnification_for
 from cardiacmr.networks.runner import Ensemble, size_for
 from cardiacmr.study import Progress
 
@@ -19,17 +19,23 @@ MOST_AT_ONCE = 4  # pairs of phases, which take about 70 MB each
 NO_HEART = "No left ventricle was found. Give a bright-blood short-axis cine of the heart, or a seed in the LV cavity."
 
 
-def heart_window(pixels: np.ndarray, pixel_mm: tuple[float, float], slice_mm: float, near: tuple[float, float] | None) -> Window:
-    """A window that holds both ventricles in every phase."""
+def heart_window(
+    pixels: np.ndarray, pixel_mm: tuple[float, float], slice_mm: float, near: tuple[float, float] | None
+) -> tuple[Window, float]:
+    """A window that holds both ventricles in every phase, and how much it magnifies them. Its millimetres are magnified too."""
     phases = sorted({0, len(pixels) // 3, 2 * len(pixels) // 3})  # one of them is diastolic, wherever the cycle starts
-    extents = [e for e in on_all_cores(lambda t: locate(pixels[t], pixel_mm, slice_mm, with_rv=True, near=near), phases) if e]
-    if not extents:
-        if near is None:
-            raise InputError(NO_HEART)
-        extents = [Extent(near, SMALLEST_MM)]
-    widest = max(extents, key=lambda extent: extent.side_mm)
-    side_mm = np.clip(widest.side_mm + 2 * MARGIN_MM, SMALLEST_MM, LARGEST_MM)
-    return Window(widest.centre, size_for(side_mm, PIXEL_MM), PIXEL_MM, (pixels.shape[2], pixels.shape[3]), pixel_mm)
+    places = [place for place in on_all_cores(lambda t: locate(pixels[t], pixel_mm, slice_mm, near), phases) if place]
+    if places:
+        widest = max((place.both for place in places), key=lambda extent: extent.side_mm)
+        magnification = magnification_for(max(place.diameter_mm for place in places))
+    elif near is None:
+        raise InputError(NO_HEART)
+    else:
+        widest, magnification = Extent(near, SMALLEST_MM), 1.0
+    side_mm = np.clip(widest.side_mm * magnification + 2 * MARGIN_MM, SMALLEST_MM, LARGEST_MM)
+    magnified_mm = pixel_mm[0] * magnification, pixel_mm[1] * magnification
+    shape = pixels.shape[2], pixels.shape[3]
+    return Window(widest.centre, size_for(side_mm, PIXEL_MM), PIXEL_MM, shape, magnified_mm), magnification
 
 
 def class_maps(pixels: np.ndarray, window: Window, ensemble: Ensemble, progress: Progress) -> np.ndarray:

@@ -5,15 +5,20 @@ import numpy as np
 from cardiacmr.measure.function import LEAST_PHASES
 
 LV_FROM, RV_FROM = 0.65, 0.55
+CHANGE_COST = 0.12  # of a slice's entering or leaving, in the presence of one phase
 
 
-def slices_inside(presence: np.ndarray, least: float) -> np.ndarray:
-    """Per (phase, slice), whether it is part of the ventricle. A slice enters and leaves at most once in a heartbeat."""
+def slices_inside(presence: np.ndarray, least: float, *, closed: bool) -> np.ndarray:
+    """Per (phase, slice), whether it is part of the ventricle. In a heartbeat, a slice enters or leaves only on evidence."""
     count = len(presence)
     if count < LEAST_PHASES:
         return presence > least
-    sums = np.cumsum(np.tile(presence - least, (2, 1)), 0)
-    before, length = np.ogrid[:count, : count + 1]
-    gains = (sums[before + length] - sums[before]).reshape(-1, presence.shape[1])
-    before, length = np.divmod(gains.argmax(0), count + 1)
-    return np.asarray((np.arange(count)[:, None] - before - 1) % count < length)
+    gains = np.tile(presence - least, (3 if closed else 1, 1))
+    # Viterbi with two states needs only the lead of "inside" over "outside", which the cost of a change bounds.
+    lead = np.zeros_like(gains)
+    for phase, gain in enumerate(gains):
+        lead[phase] = gain + np.clip(lead[phase - 1], -CHANGE_COST, CHANGE_COST)
+    inside = lead > 0
+    for phase in range(len(gains) - 2, -1, -1):
+        inside[phase] = np.where(np.abs(lead[phase]) > CHANGE_COST, inside[phase], inside[phase + 1])
+    return inside[count : 2 * count] if closed else inside

@@ -6,8 +6,9 @@ import numpy as np
 
 from cardiacmr.errors import InputError
 from cardiacmr.networks.runner import Ensemble
-from cardiacmr.networks.scar.inference import NO_HEART, class_maps
+from cardiacmr.networks.scar.inference import NO_HEART, class_maps, locate_ventricle
 from cardiacmr.networks.scar.lesions import LEAST_IN_GIVEN_ML, LEAST_IN_OWN_ML, doubts, with_lesions
+from cardiacmr.networks.scar.right_ventricle import with_right_ventricle
 from cardiacmr.networks.shapes import check_bright_blood, left_ventricle, presence_of
 from cardiacmr.study import Geometry, Label, Progress, Segmentation, Study
 
@@ -21,8 +22,9 @@ class Prediction:
     """What the network made of a study.
 
     Attributes:
-        contours: the given contours or its own, as labels of the shape of the study's pixels.
+        contours: the given contours or its own, with the RV, as labels of the shape of the study's pixels.
         maps: the probability of background and of each label: (class, slice, row, column).
+        geometry: as the network took it, which is magnified for a child.
     """
 
     contours: np.ndarray
@@ -41,10 +43,16 @@ class Prediction:
 
 def predict(study: Study, contours: np.ndarray | None, weights: str, progress: Progress) -> Prediction:
     """Run the members in the folder `weights`, or the shipped ones. Raises `InputError` where they find no heart."""
+    progress(0, "Finding the heart")
+    given = None if contours is None else contours[0]
+    study, extent = locate_ventricle(study, given)
+    progress(0.2, "Segmenting")
     ensemble = Ensemble("scar", study.geometry.slice_mm, weights)
-    maps = class_maps(study, None if contours is None else contours[0], ensemble, progress)
-    outline = _contours(study, maps)[None] if contours is None else contours
-    return Prediction(outline, maps, study.geometry, contours is not None, ensemble.checksum)
+    maps = class_maps(study, extent, given, ensemble)
+    outline = _contours(study, maps) if given is None else given
+    if not (outline == Label.RV.value).any() and (outline == Label.CAVITY.value).any():
+        outline = with_right_ventricle(study, outline)
+    return Prediction(outline[None], maps, study.geometry, contours is not None, ensemble.checksum)
 
 
 def _contours(study: Study, maps: np.ndarray) -> np.ndarray:

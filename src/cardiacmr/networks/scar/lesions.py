@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import ndimage
 
+from cardiacmr.results.warnings import networks as warn
 from cardiacmr.study import Geometry, Label, Notice, scar_of, wall_of
 
 SCAR_FROM, EVIDENT_FROM = 0.47, 0.65
@@ -43,9 +44,7 @@ def doubts(labels: np.ndarray, probability: np.ndarray, geometry: Geometry) -> t
     """A flag where "scar" or "no scar" was a close decision."""
     possible_ml = (probability > POSSIBLE_FROM).sum((1, 2)) * geometry.voxel_ml
     if (scar := scar_of(labels)).any():
-        close = _evidence_ml(probability[scar], geometry).sum() < CLEAR_ML
-        text = "The scar is small or faint, and an artefact can look the same. Look at this slice."
+        close, kind = _evidence_ml(probability[scar], geometry).sum() < CLEAR_ML, warn.SMALL_SCAR
     else:
-        close = possible_ml.sum() >= LEAST_POSSIBLE_ML
-        text = "No scar was labelled, but part of the wall on this slice may be enhanced. Look at it."
-    return (Notice("uncertain_scar", text, int(possible_ml.argmax())),) if close else ()
+        close, kind = possible_ml.sum() >= LEAST_POSSIBLE_ML, warn.POSSIBLE_SCAR
+    return (kind(slice=int(possible_ml.argmax())),) if close else ()
