@@ -270,3 +270,11 @@ def test_every_phase_of_an_anonymous_cine_is_in_one_new_study(cine_analysis, cin
     assert (len(paths), len({pydicom.dcmread(path).StudyInstanceUID for path in paths})) == (12, 1)
     uids = {element.value for image in cine.images() for element in image if element.keyword.endswith("InstanceUID")}
     assert not uids & {element.value for path in paths for element in pydicom.dcmread(path).iterall() if element.VR == "UI"}
+
+
+def test_dicom_objects_are_numbered_after_every_series_of_the_examination(scar_analysis, lge, tmp_path):
+    images = lge.images()
+    others = flat(as_series(lge.images()[:1], number, SeriesDescription="survey") for number in (10_002, 11_002))
+    study = lge.read(save(images + others, tmp_path / "in"))
+    export(replace(scar_analysis, study=study), tmp_path / "out", ["dicom-seg", "dicom-sr"])
+    assert sorted(pydicom.dcmread(path).SeriesNumber for path in (tmp_path / "out").glob("*.dcm")) == [110_002, 111_002]

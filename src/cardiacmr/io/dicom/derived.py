@@ -89,6 +89,8 @@ def evidence_of(frame: Frame) -> Dataset:
     return image
 
 
-def series_number(frame: Frame, offset: int) -> int:
-    """A number that sorts after the examination's own series."""
-    return abs(int(frame.number("SeriesNumber") or 0)) % 100_000 + offset
+def series_number(study: Study, offset: int) -> int:
+    """A number that sorts after the examination's own series. Siemens XA's reach past any offset: 7001, 17001 and so on."""
+    highest = max((number for number in study.source.series_numbers if number < 2 * 10**9), default=0)
+    past = 0 if highest < 10_000 else (highest // 100_000 + 1) * 100_000
+    return past + abs(int(study.source.slices[0][0].number("SeriesNumber") or 0)) % 100_000 + offset

@@ -35,7 +35,7 @@ def write_seg(analysis: Analysis, save: Save) -> None:
             segmentation_type="BINARY",
             segment_descriptions=descriptions,
             series_instance_uid=highdicom.UID(),
-            series_number=series_number(frames[0], _FIRST_SERIES + phase),
+            series_number=series_number(study, _FIRST_SERIES + phase),
             sop_instance_uid=highdicom.UID(),
             instance_number=1,
             series_description="CardiacMR segmentation" + (f", phase {phase + 1}" if len(labels) > 1 else ""),

@@ -29,7 +29,7 @@ def write_sr(analysis: Analysis, save: Save) -> None:
         evidence=[evidence_of(frame) for frame in frames.values()],
         content=report,
         series_instance_uid=highdicom.UID(),
-        series_number=series_number(next(iter(frames.values())), _SERIES),
+        series_number=series_number(analysis.study, _SERIES),
         sop_instance_uid=highdicom.UID(),
         instance_number=1,
         series_description="CardiacMR measurements",
