@@ -8,9 +8,11 @@ from cardiacmr.errors import InputError
 from cardiacmr.imaging.intensity import without_padding
 from cardiacmr.imaging.symmetry import Symmetry, canonical
 from cardiacmr.imaging.window import Window
-from cardiacmr.networks.cine.checks import doubts
+from cardiacmr.networks.cine.checks import doubtful_ends
 from cardiacmr.networks.cine.inference import opposite_phases
-from cardiacmr.networks.cine.presence import slices_inside
+from cardiacmr.networks.cine.mending import mend_in_stack, mend_in_time
+from cardiacmr.networks.cine.presence import CHANGE_COST, slices_inside
+from cardiacmr.networks.locator import magnification_for
 from cardiacmr.networks.scar import lesions
 from cardiacmr.networks.shapes import check_bright_blood, left_ventricle
 from cardiacmr.study import Geometry, Label, wall_of
@@ -44,17 +46,54 @@ def test_padding_far_below_the_image_is_raised_and_a_dark_background_is_not():
 
 
 @given(generators)
-def test_a_slice_enters_and_leaves_the_ventricle_once_in_a_heartbeat(random):
-    inside = slices_inside(random.random((20, 6)), 0.5)
-    assert ((inside != np.roll(inside, 1, 0)).sum(0) <= 2).all()
+def test_no_other_choice_of_phases_fits_a_slice_better(random):
+    def merit(inside):
+        return inside @ (presence[:, 0] - 0.5) - CHANGE_COST * np.count_nonzero(np.diff(inside), axis=-1)
+
+    presence, every_choice = random.uniform(0.2, 0.8, (10, 1)), np.indices([2] * 10).reshape(10, -1).T
+    assert merit(slices_inside(presence, 0.5, closed=False)[:, 0]) == pytest.approx(merit(every_choice).max())
 
 
-@given(st.integers(10, 16), generators)
-def test_no_other_spell_of_phases_fits_a_slice_better(count, random):
-    presence = random.random((count, 1))
-    spells = [np.roll(np.arange(count) < length, start) for length in range(count + 1) for start in range(count)]
-    best = max((presence[spell] - 0.5).sum() for spell in spells)
-    assert (presence[slices_inside(presence, 0.5)] - 0.5).sum() == pytest.approx(best)
+@given(generators, st.integers(1, 19))
+def test_the_slices_of_a_closed_cycle_do_not_depend_on_where_it_starts(random, start):
+    presence = random.random((20, 6))
+    moved = slices_inside(np.roll(presence, start, 0), 0.5, closed=True)
+    assert np.array_equal(moved, np.roll(slices_inside(presence, 0.5, closed=True), start, 0))
+
+
+def beating_maps(phases=20, slices=3):
+    radius = 20 + 5 * np.cos(np.arange(phases) * 2 * np.pi / 20)
+    pool = 1 / (1 + np.exp(2 * (np.hypot(*np.indices((64, 64)) - 32) - radius[:, None, None])))
+    return np.tile(pool[:, None, None], (1, 3, slices, 1, 1)).astype(np.float32)
+
+
+@given(st.integers(0, 19), st.floats(0, 0.6), st.booleans())
+def test_a_spoilt_image_is_mended_from_its_phases_and_no_other_changes(phase, left, closed):
+    clean = beating_maps()
+    maps = clean.copy()
+    maps[phase, :, 1] *= left
+    assert np.argwhere(mend_in_time(maps, closed=closed)).tolist() == [[phase, 1]]
+    assert maps.sum((3, 4)) == pytest.approx(clean.sum((3, 4)), rel=0.07)
+
+
+def test_the_ends_of_part_of_a_heartbeat_are_not_neighbours():
+    clean = beating_maps(11)
+    maps = clean.copy()
+    assert not mend_in_time(maps, closed=False).any()
+    assert maps.sum((3, 4)) == pytest.approx(clean.sum((3, 4)), rel=0.005)
+
+
+def test_a_slice_without_the_rv_between_two_that_have_it_is_mended():
+    maps = beating_maps(2)
+    maps[1, 2, 1] = maps[0, 2, 2] = 0
+    assert mend_in_stack(maps) == [("RV", 1, 1)]
+    assert np.array_equal(maps[1], beating_maps(2)[1])
+
+
+@given(st.floats(25, 120))
+def test_only_a_heart_smaller_than_an_adults_is_magnified(diameter_mm):
+    times = magnification_for(diameter_mm)
+    assert times == 1 if diameter_mm >= 56 else 56 <= times * diameter_mm <= 70.01
 
 
 @given(st.integers(1, 60))
@@ -68,7 +107,7 @@ def test_every_phase_is_paired_with_one_half_a_heartbeat_away(count):
 def test_one_doubtful_phase_does_not_drop_a_slice():
     presence = np.full((20, 1), 0.95)
     presence[5:10], presence[15] = 0.05, 0.4
-    assert np.flatnonzero(~slices_inside(presence, 0.55)).tolist() == [5, 6, 7, 8, 9]
+    assert np.flatnonzero(~slices_inside(presence, 0.55, closed=True)).tolist() == [5, 6, 7, 8, 9]
 
 
 @given(generators)
@@ -87,11 +126,14 @@ def test_blood_must_be_brighter_than_muscle_but_not_than_scar():
         check_bright_blood(np.repeat([15, 10, 90], [10, 4, 6]), labels, 0.1)
 
 
-def test_a_doubtful_basal_slice_is_flagged_at_its_slice_and_phase():
-    presence, cavity, discs = np.full((2, 3), 0.95), np.ones((2, 3, 4, 4)), np.array([[9.0, 9, 9], [5, 5, 5]])
-    assert doubts(presence, cavity, discs) == ()
-    presence[1, 2] = 0.65
-    assert [(n.code, n.slice, n.phase) for n in doubts(presence, cavity, discs)] == [("uncertain_base", 2, 1)]
+def test_a_doubtful_basal_slice_is_flagged_with_what_is_at_stake():
+    presence, discs = np.full((2, 3), 0.95), np.array([[10.0, 10, 10], [6, 6, 0]])
+    assert list(doubtful_ends("LV", presence, discs, discs)) == []
+    presence[1, 2] = 0.6
+    assert list(doubtful_ends("LV", presence, discs, np.full((2, 3), 0.3))) == []
+    (notice,) = doubtful_ends("LV", presence, discs, np.full((2, 3), 6))
+    assert (notice.code, notice.slice, notice.phase) == ("uncertain_base", 2, 1)
+    assert notice.text.endswith("With it, EF is 40% in place of 60%.")
 
 
 @given(generators)

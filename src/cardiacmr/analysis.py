@@ -1,8 +1,11 @@
 """A study in, labels and numbers out: the one path that Slicer, the command line and cohorts all take."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from cardiacmr.cine import segment_cine
+from cardiacmr.cine.base_slices import held_to_valve_planes
 from cardiacmr.measure import check_options, measure_cine, measure_scar
 from cardiacmr.options import CineOptions, ScarOptions
 from cardiacmr.study import Analysis, Progress, Study, no_progress
@@ -13,6 +16,8 @@ def analyse_cine(study: Study, options: CineOptions | None = None, *, progress: 
     options = options or CineOptions()
     check_options(study, options)
     segmentation = segment_cine(study, options, progress)
+    if not segmentation.parameters.get("published"):
+        segmentation = replace(segmentation, labels=held_to_valve_planes(study, segmentation.labels))
     return Analysis("cine", study, segmentation, measure_cine(study, segmentation, options))
 
 

@@ -2,12 +2,21 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
-from cardiacmr.study import Voxel
+from cardiacmr.study import Ventricle, Voxel
 
 CINE_METHODS = ("network", "dp", "kmeans", "fuzzy", "levelset")
 SCAR_METHODS = ("network", "hmrf", "bayes", "nsd", "fwhm", "gmm", "otsu")
+
+
+class Share(NamedTuple):
+    """The reader's word on the base in one phase: so much of this slice, from 0 to 1, lies below the ventricle's valve."""
+
+    ventricle: Ventricle
+    phase: int
+    slice: int
+    share: float
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,7 +26,7 @@ class Options:
     Attributes:
         parameters: overrides of fields of the method's own `Parameters`.
         rv_insertions: the anterior RV insertion, then the inferior one.
-        height_cm: with `weight_kg`, takes the place of the header's value.
+        height_cm: with `weight_kg`, takes the place of the header's value. So do `age_years` and `sex`.
     """
 
     method: str = "network"
@@ -25,6 +34,8 @@ class Options:
     rv_insertions: tuple[Voxel, ...] = ()
     height_cm: float | None = None
     weight_kg: float | None = None
+    age_years: float | None = None
+    sex: Literal["male", "female"] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,12 +46,23 @@ class CineOptions(Options):
         seed: a voxel in the LV cavity in the first phase.
         papillary: what the papillary muscles count as.
         ed_phase: with `es_phase`, overrules the phase of the largest or smallest volume.
+        rv_ed_phase: with `rv_es_phase`, the same for the RV alone.
+        shares: each places a valve plane in its phase, and the other phases follow.
     """
 
     seed: Voxel | None = None
     papillary: Literal["cavity", "mass"] = "cavity"
     ed_phase: int | None = None
     es_phase: int | None = None
+    rv_ed_phase: int | None = None
+    rv_es_phase: int | None = None
+    shares: tuple[Share, ...] = ()
+
+    @property
+    def rv_phases(self) -> tuple[int | None, int | None]:
+        """The RV's chosen end diastole and end systole, which are the LV's unless it has its own."""
+        own = self.rv_ed_phase, self.rv_es_phase
+        return (self.ed_phase, self.es_phase) if own == (None, None) else own
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -17,6 +17,7 @@ else:
     Results = dict
 
 Task = Literal["cine", "scar"]
+Ventricle = Literal["lv", "rv"]
 Level = Literal["check", "note"]
 """Of a warning. `check`: a number may be wrong. `note`: what was chosen or cannot be measured."""
 Voxel = tuple[float, float, float]

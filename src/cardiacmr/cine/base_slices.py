@@ -2,8 +2,10 @@
 
 import numpy as np
 
+from cardiacmr.measure.function import LEAST_PHASES
 from cardiacmr.measure.labelled import LabelledHeart
 from cardiacmr.measure.orientation import apex_step
+from cardiacmr.measure.shares import discs_of
 from cardiacmr.measure.valve_plane import EXCURSION_MM, base_of, contraction_of, fitted_levels
 from cardiacmr.study import Label, Study, Ventricle
 
@@ -13,13 +15,14 @@ _ASTRAY = 0.55  # in slices, between the plane and the level that a phase's cont
 
 def held_to_valve_planes(study: Study, labels: np.ndarray) -> np.ndarray:
     """The labels without contours that lie past a plane, and with a missing one below it taken from the nearest phase."""
+    if len(labels) < LEAST_PHASES:
+        return labels
     heart = LabelledHeart(study, labels)
     step = apex_step(heart, int(heart.cavity_ml.sum(1).argmax()))
     if step is None or (contraction := contraction_of(heart.cavity_ml[:, ::-step])) is None:
         return labels
     labels = labels.copy()
-    sides: dict[Ventricle, np.ndarray] = {"lv": heart.cavity_ml, "rv": heart.rv_ml}
-    for side, discs_ml in sides.items():
+    for side, discs_ml in discs_of(heart).items():
         if discs_ml.any(1).all():
             discs_ml = discs_ml[:, ::-step].copy()
             levels = fitted_levels(discs_ml, contraction, EXCURSION_MM[side] / study.geometry.slice_mm)

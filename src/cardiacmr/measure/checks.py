@@ -20,14 +20,20 @@ def check_options(study: Study, options: Options) -> None:
                 "Give it as column, row and slice, counted from 0."
             )
     if isinstance(options, CineOptions):
-        _check_cine(options, phases)
+        _check_cine(options, phases, slices)
 
 
-def _check_cine(options: CineOptions, phases: int) -> None:
+def _check_cine(options: CineOptions, phases: int, slices: int) -> None:
     if options.papillary not in ("cavity", "mass"):
         raise InputError(f"Papillary muscles count as 'cavity' or as 'mass', not as {options.papillary!r}.")
-    for name, phase in (("end-diastolic", options.ed_phase), ("end-systolic", options.es_phase)):
-        if phase is not None and phase not in range(phases):
-            raise InputError(f"The study has no phase {phase} to be the {name} one. Choose from 0 to {phases - 1}.")
-    if options.es_phase is not None and (options.es_phase == options.ed_phase or phases == 1):
-        raise InputError("End diastole and end systole cannot be the same phase. Choose another phase for one of them.")
+    for ed, es in ((options.ed_phase, options.es_phase), options.rv_phases):
+        for name, phase in (("end-diastolic", ed), ("end-systolic", es)):
+            if phase is not None and phase not in range(phases):
+                raise InputError(f"The study has no phase {phase} to be the {name} one. Choose from 0 to {phases - 1}.")
+        if es is not None and (es == ed or phases == 1):
+            raise InputError("End diastole and end systole cannot be the same phase. Choose another phase for one of them.")
+    for ventricle, phase, index, share in options.shares:
+        if ventricle not in ("lv", "rv") or phase not in range(phases) or index not in range(slices) or not 0 <= share <= 1:
+            raise InputError(
+                f"A share needs lv or rv, a phase from 0 to {phases - 1}, a slice from 0 to {slices - 1} and a value from 0 to 1."
+            )

@@ -14,6 +14,7 @@ from cardiacmr.measure.function import extremes, is_whole_cycle, lv_function, pe
 from cardiacmr.measure.labelled import LabelledHeart
 from cardiacmr.measure.papillary import papillary_of
 from cardiacmr.measure.results import completed, provenance
+from cardiacmr.measure.shares import slice_shares
 from cardiacmr.measure.wall import wall_motion
 from cardiacmr.options import CineOptions
 from cardiacmr.results import CineResults
@@ -24,9 +25,10 @@ def measure_cine(study: Study, segmentation: Segmentation, options: CineOptions)
     """The content of `results.json`. Raises `InputError` for labels without an LV cavity and for options that do not fit."""
     check_options(study, options)
     heart = LabelledHeart(study, segmentation.labels)
-    papillary_ml = heart.volumes_ml(papillary_of(study, heart)).sum(1)
+    shares = slice_shares(heart, options.shares)
+    papillary_ml = (heart.volumes_ml(papillary_of(study, heart)) * shares["lv"]).sum(1)
     as_mass_ml = papillary_ml * (options.papillary == "mass")
-    lv, rv = _curve(heart.cavity_ml) - as_mass_ml, _curve(heart.rv_ml)
+    lv, rv = _curve(heart.cavity_ml * shares["lv"]) - as_mass_ml, _curve(heart.rv_ml * shares["rv"])
     ed, es = extremes(lv, options.ed_phase, options.es_phase)
     if ed is None or options.ed_phase not in (None, ed) or options.es_phase not in (None, es):
         raise InputError(
@@ -34,7 +36,7 @@ def measure_cine(study: Study, segmentation: Segmentation, options: CineOptions)
             if heart.cavity_ml.any()
             else "The labels hold no LV cavity (label 1), so there is nothing to measure. Segment the left ventricle first."
         )
-    rv_ed, rv_es = extremes(rv, options.ed_phase, options.es_phase)
+    rv_ed, rv_es = extremes(rv, *options.rv_phases)
     layout = ChordLayout(heart, ed, options.rv_insertions)
     has_wall = heart.has_epicardium(ed)
     body, body_notices = body_size(study.patient, options)
@@ -43,7 +45,7 @@ def measure_cine(study: Study, segmentation: Segmentation, options: CineOptions)
         *contrast_flags(study, segmentation.labels, "cine", ed),
         *coverage_flags(heart, layout.step, ed, es),
         *rv_edge_flags(heart, ed if rv_ed is None else rv_ed),
-        *quality.cine_flags(heart, layout.step, ed, es, whole_cycle=is_whole_cycle(study)),
+        *quality.cine_flags(heart, layout.step, shares["lv"], ed, es, whole_cycle=is_whole_cycle(study)),
         *(layout.notices if has_wall else ()),
         *body_notices,
     ]
@@ -54,12 +56,14 @@ def measure_cine(study: Study, segmentation: Segmentation, options: CineOptions)
         **body,
         **layout.orientation(),
         **lv_function(lv, ed, es, study.cycle_ms),
-        "lv_mass_g": (heart.wall_ml[ed].sum() + as_mass_ml[ed]) * DENSITY_G_PER_ML if has_wall else None,
+        "lv_mass_g": (heart.wall_ml[ed] @ shares["lv"][ed] + as_mass_ml[ed]) * DENSITY_G_PER_ML if has_wall else None,
         "papillary": options.papillary,
         "papillary_mass_g": papillary_ml[ed] * DENSITY_G_PER_ML,
         **wall_motion(heart, layout, ed, es),
         **peak_rates(study, lv),
         **rv_function(rv, rv_ed, rv_es, study.cycle_ms),
+        "lv_slice_shares": shares["lv"].tolist(),
+        "rv_slice_shares": shares["rv"].tolist(),
     }
     return completed(results)
 

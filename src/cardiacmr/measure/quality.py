@@ -18,15 +18,17 @@ _LEAST_SWING, _MOST_LAG_DEG = 0.1, 60
 _JUMP, _SPIKE = 0.075, 0.04
 
 
-def cine_flags(heart: LabelledHeart, step: int | None, ed: int, es: int | None, *, whole_cycle: bool) -> list[Notice]:
+def cine_flags(
+    heart: LabelledHeart, step: int | None, shares: np.ndarray, ed: int, es: int | None, *, whole_cycle: bool
+) -> list[Notice]:
     """End diastole and end systole are looked at first, since the numbers rest on them."""
     labelled = np.flatnonzero(heart.cavity_ml.any(1)).tolist()
     phases = list(dict.fromkeys([ed, *([] if es is None else [es]), *labelled]))
     notices = [
         *shape_flags(heart, step, phases),
         *_out_of_step(heart, ed),
-        *_volume_jump(heart, whole_cycle),
-        *_wall_change(heart, phases),
+        *_volume_jump(heart.cavity_ml * shares, whole_cycle),
+        *_wall_change(heart, heart.wall_ml * shares, phases),
     ]
     if not heart.has_epicardium(ed):
         notices.append(warn.NO_EPICARDIUM(phase=ed))
@@ -114,9 +116,8 @@ def _out_of_step(heart: LabelledHeart, ed: int) -> Iterator[Notice]:
         yield warn.OUT_OF_STEP(slice=slices[(lags * (np.append(apart, False) | np.append(False, apart))).argmax()], phase=ed)
 
 
-def _volume_jump(heart: LabelledHeart, whole_cycle: bool) -> Iterator[Notice]:
+def _volume_jump(discs: np.ndarray, whole_cycle: bool) -> Iterator[Notice]:
     """A phase far from the cubic through its four neighbours, or less far where it also turns the curve back."""
-    discs = heart.cavity_ml
     if len(discs) < LEAST_PHASES or not discs.any(1).all():
         return
     before, after = np.roll(discs, 1, 0), np.roll(discs, -1, 0)
@@ -135,12 +136,12 @@ def _volume_jump(heart: LabelledHeart, whole_cycle: bool) -> Iterator[Notice]:
         )
 
 
-def _wall_change(heart: LabelledHeart, phases: Sequence[int]) -> Iterator[Notice]:
+def _wall_change(heart: LabelledHeart, wall_ml: np.ndarray, phases: Sequence[int]) -> Iterator[Notice]:
     """Muscle hardly compresses, so its volume should stay near that at end diastole, the first of `phases`."""
     walled = [phase for phase in phases if heart.has_epicardium(phase)]
     if walled[:1] != list(phases[:1]):
         return
-    changes = (heart.wall_ml[walled] - heart.wall_ml[phases[0]]) / heart.wall_ml[phases[0]].sum()
+    changes = (wall_ml[walled] - wall_ml[phases[0]]) / wall_ml[phases[0]].sum()
     excess = np.maximum(changes.sum(1) - _MOST_WALL_GAIN, -changes.sum(1) - _MOST_WALL_LOSS)
     worst = int(excess.argmax())
     change = changes[worst].sum()

@@ -5,7 +5,7 @@ Labels say only on which side of a slice's middle the plane lies. The heart's ow
 phases in which a slice enters and leaves say where.
 """
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -84,10 +84,11 @@ def plane_levels(
     return levels
 
 
-def shares_below(discs_ml: np.ndarray, levels: np.ndarray) -> np.ndarray:
+def shares_below(discs_ml: np.ndarray, levels: np.ndarray, as_drawn: Collection[int] = ()) -> np.ndarray:
     """What each (phase, slice) disc is multiplied by: 1 below the plane, 0 above it, and between for the slice that it cuts.
 
     Where the plane lies past the last contour, that slice stands for the blood up to it, and its share exceeds 1.
+    A last contour that is a fragment counts as part of a whole disc, but in the phases `as_drawn`.
     """
     shares, base = np.ones(discs_ml.shape), base_of(discs_ml)
     for phase in np.flatnonzero(np.isfinite(levels) & discs_ml.any(1)):
@@ -95,7 +96,9 @@ def shares_below(discs_ml: np.ndarray, levels: np.ndarray) -> np.ndarray:
         shares[phase] = np.clip(levels[phase] + 0.5 - np.arange(len(discs)), 0, 1)
         reach = max(levels[phase] + 0.5 - top, 0)
         wanted_ml = base.whole_ml[phase] * (min(reach, 1) + base.taper * max(reach - 1, 0))
-        if discs[top] == base.whole_ml[phase]:
+        if phase in as_drawn:
+            shares[phase, top] = reach
+        elif discs[top] == base.whole_ml[phase]:
             shares[phase, top] = wanted_ml / discs[top]
         else:  # a fragment counts at most once, and the slice below takes the rest
             shares[phase, top] = min(wanted_ml / discs[top], 1)

@@ -55,6 +55,13 @@ class RvFunction(TypedDict):
     ]
 
 
+class BasalShares(TypedDict):
+    lv_slice_shares: Annotated[
+        list[list[float]], "For each phase and slice, what its LV disc is multiplied by. Over 1, it stands for blood past it too"
+    ]
+    rv_slice_shares: Annotated[list[list[float]], "The same for the RV"]
+
+
 class Mass(TypedDict):
     lv_mass_g: Annotated[float | None, LV_MASS]
     papillary: Annotated[Literal["cavity", "mass"], "What the papillary muscles count as: `cavity` or `mass`"]
@@ -81,7 +88,7 @@ class PeakRates(TypedDict):
     lv_peak_filling_rate_ml_per_s: Annotated[float | None, Quantity("Peak filling rate", "mL/s", LV, code=_FILLING_RATE)]
 
 
-class CineResults(Provenance, Timing, BodySize, Orientation, LvFunction, Mass, WallMotion, PeakRates, RvFunction):
+class CineResults(Provenance, Timing, BodySize, Orientation, LvFunction, Mass, WallMotion, PeakRates, RvFunction, BasalShares):
     """The content of a cine analysis' `results.json`."""
 
     task: Annotated[Literal["cine"], "`cine`"]

@@ -1,0 +1,32 @@
+"""The share with which each image's disc counts towards each ventricle."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from cardiacmr.errors import InputError
+from cardiacmr.measure.labelled import LabelledHeart
+from cardiacmr.measure.orientation import apex_step
+from cardiacmr.measure.valve_plane import contraction_of, plane_levels, shares_below
+from cardiacmr.options import Share
+from cardiacmr.study import Ventricle
+
+
+def discs_of(heart: LabelledHeart) -> dict[Ventricle, np.ndarray]:
+    return {"lv": heart.cavity_ml, "rv": heart.rv_ml}
+
+
+def slice_shares(heart: LabelledHeart, chosen: Sequence[Share]) -> dict[Ventricle, np.ndarray]:
+    """Arrays (phase, slice). They follow from the labels and the reader's choices alone, so any method's contours get them."""
+    step = apex_step(heart, int(heart.cavity_ml.sum(1).argmax()))
+    if step is None:
+        if chosen:
+            raise InputError("The contours do not show which end of the stack is the base, so no share can be set.")
+        return {side: np.ones(discs_ml.shape) for side, discs_ml in discs_of(heart).items()}
+    from_apex = np.arange(heart.cavity_ml.shape[1])[::-step]
+    contraction, shares = contraction_of(heart.cavity_ml[:, from_apex]), {}
+    for side, discs_ml in discs_of(heart).items():
+        given = {phase: from_apex[k] - 0.5 + share for ventricle, phase, k, share in chosen if ventricle == side}
+        levels = plane_levels(side, discs_ml[:, from_apex], contraction, heart.geometry.slice_mm, given)
+        shares[side] = shares_below(discs_ml[:, from_apex], levels, given)[:, from_apex].round(3)
+    return shares
