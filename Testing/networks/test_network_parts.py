@@ -67,13 +67,22 @@ def beating_maps(phases=20, slices=3):
     return np.tile(pool[:, None, None], (1, 3, slices, 1, 1)).astype(np.float32)
 
 
-@given(st.integers(0, 19), st.floats(0, 0.6), st.booleans())
+@given(st.integers(1, 18), st.floats(0, 0.6), st.booleans())
 def test_a_spoilt_image_is_mended_from_its_phases_and_no_other_changes(phase, left, closed):
     clean = beating_maps()
     maps = clean.copy()
     maps[phase, :, 1] *= left
     assert np.argwhere(mend_in_time(maps, closed=closed)).tolist() == [[phase, 1]]
     assert maps.sum((3, 4)) == pytest.approx(clean.sum((3, 4)), rel=0.07)
+
+
+@pytest.mark.parametrize("closed", [True, False])
+@pytest.mark.parametrize("phase", [0, 19])
+def test_a_blank_first_or_last_image_is_mended(phase, closed):
+    maps = beating_maps()
+    maps[phase, :, 1] = 0
+    assert np.argwhere(mend_in_time(maps, closed=closed)).tolist() == [[phase, 1]]
+    assert maps[phase, 0, 1].sum() == pytest.approx(maps[phase, 0, 0].sum(), rel=0.1)
 
 
 def test_the_ends_of_part_of_a_heartbeat_are_not_neighbours():

@@ -31,7 +31,7 @@ def mend_in_time(maps: np.ndarray, *, closed: bool) -> np.ndarray:
         low, high = np.minimum(pools[before], pools[after]), np.maximum(pools[before], pools[after])
         outside = np.abs(pools - np.clip(pools, low, high)).sum((2, 3)) / (high.sum((2, 3)) + SMALLEST_POOL)
         if not closed:
-            outside[[0, -1]] /= 3  # the wall's own motion is part of it there
+            outside[[0, -1]] /= 2  # the wall's own motion is part of it there
         distrust = 1 - 1 / (1 + (outside / HALF_TRUSTED) ** 4)
         distrust *= outside >= np.maximum(outside[before], outside[after])  # a spoilt image makes its neighbours look odd too
         mended |= distrust > 0.5
