@@ -3,6 +3,7 @@
 import numpy as np
 
 from cardiacmr.results import FORMAT_VERSION  # noqa: F401
+from cardiacmr.results.scar import Territory
 
 DENSITY_G_PER_ML = 1.05
 
@@ -12,6 +13,9 @@ SEGMENT_NAMES = (
     *(f"mid {wall}" for wall in _SIX),
     *(f"apical {wall}" for wall in ("anterior", "septal", "inferior", "lateral")),
 )
+_ARTERIES: tuple[Territory, ...] = ("LAD", "LAD", "RCA", "RCA", "LCX", "LCX")
+TERRITORIES: tuple[Territory, ...] = (*_ARTERIES, *_ARTERIES, "LAD", "LAD", "RCA", "LCX")
+"""The usual coronary artery of each segment."""
 
 
 def segment_sector(segment: int) -> tuple[int, float, float]:

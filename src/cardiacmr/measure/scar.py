@@ -1,4 +1,4 @@
-"""Scar, MVO and grey zone from labels."""
+"""The results of late enhancement, from labels."""
 
 from typing import NamedTuple
 
@@ -8,15 +8,19 @@ from cardiacmr.errors import InputError
 from cardiacmr.measure import quality
 from cardiacmr.measure.body import body_size
 from cardiacmr.measure.checks import check_options
-from cardiacmr.measure.chords import ChordLayout, Chords, percent
+from cardiacmr.measure.chords import ChordLayout, percent
 from cardiacmr.measure.contrast import contrast_flags
-from cardiacmr.measure.conventions import DENSITY_G_PER_ML, transmurality_bins
+from cardiacmr.measure.conventions import DENSITY_G_PER_ML
 from cardiacmr.measure.coverage import coverage_flags
 from cardiacmr.measure.labelled import LabelledHeart
+from cardiacmr.measure.lesions import find_lesions
+from cardiacmr.measure.obstruction import mvo_flags
+from cardiacmr.measure.patterns import patterns
 from cardiacmr.measure.results import completed, plain, provenance
+from cardiacmr.measure.viability import LesionChords, viability
 from cardiacmr.options import ScarOptions
 from cardiacmr.results.common import Values
-from cardiacmr.results.scar import ScarResults, Tissues, Transmurality
+from cardiacmr.results.scar import ScarResults, Tissues
 from cardiacmr.study import Label, Segmentation, Study, scar_of
 
 
@@ -30,13 +34,15 @@ def measure_scar(study: Study, segmentation: Segmentation, options: ScarOptions)
         raise InputError(
             "The labels hold no myocardium (label 2, 3 or 4), so there is nothing to measure. Segment the wall first."
         )
-    grey_zone = None if segmentation.grey_zone is None else segmentation.grey_zone[(..., *heart.box)].astype(bool) & heart.wall
     layout = ChordLayout(heart, 0, options.rv_insertions)
+    lesions = find_lesions(heart)
+    chords = LesionChords(heart, layout, lesions)
     body, body_notices = body_size(study.patient, options)
     notices = [
         *contrast_flags(study, segmentation.labels, "scar", 0),
         *coverage_flags(heart, layout.step, 0, None),
         *quality.shape_flags(heart, layout.step, [0]),
+        *mvo_flags(study, heart, lesions),
         *layout.notices,
         *body_notices,
     ]
@@ -45,8 +51,9 @@ def measure_scar(study: Study, segmentation: Segmentation, options: ScarOptions)
         **provenance(study, segmentation, notices),
         **body,
         **layout.orientation(),
-        **_tissues(heart, grey_zone),
-        **_transmurality(Chords(heart, 0, layout)),
+        **_tissues(heart, segmentation, lesions.ischaemic),
+        **viability(chords),
+        **patterns(heart, layout, lesions, chords, options.rv_insertions),
     }
     return completed(results)
 
@@ -64,9 +71,13 @@ def _amount(mask: np.ndarray, heart: LabelledHeart) -> _Amount:
     return _Amount(discs.sum() * DENSITY_G_PER_ML, 100 * discs.sum() / wall.sum(), *per_slice)
 
 
-def _tissues(heart: LabelledHeart, grey_zone: np.ndarray | None) -> Tissues:
+def _tissues(heart: LabelledHeart, segmentation: Segmentation, ischaemic: np.ndarray) -> Tissues:
     wall, scar, mvo = (_amount(mask, heart) for mask in (heart.wall, scar_of(heart.labels), heart.labels == Label.MVO.value))
-    grey = None if grey_zone is None else _amount(grey_zone, heart)
+    infarcts, others = (_amount(scar_of(heart.labels) & kind, heart) for kind in (ischaemic, ~ischaemic))
+    core, grey = (
+        None if mask is None else _amount(mask[(..., *heart.box)].astype(bool) & heart.wall, heart)
+        for mask in (segmentation.core, segmentation.grey_zone)
+    )
     return {
         "lv_mass_g": wall.mass_g,
         "lv_cavity_ml": heart.cavity_ml.sum() or None,
@@ -74,6 +85,12 @@ def _tissues(heart: LabelledHeart, grey_zone: np.ndarray | None) -> Tissues:
         "scar_percent": scar.percent,
         "mvo_mass_g": mvo.mass_g,
         "mvo_percent": mvo.percent,
+        "ischaemic_mass_g": infarcts.mass_g,
+        "ischaemic_percent": infarcts.percent,
+        "non_ischaemic_mass_g": others.mass_g,
+        "non_ischaemic_percent": others.percent,
+        "core_mass_g": core.mass_g if core else None,
+        "core_percent": core.percent if core else None,
         "grey_zone_mass_g": grey.mass_g if grey else None,
         "grey_zone_percent": grey.percent if grey else None,
         "slice_lv_mass_g": wall.slice_mass_g,
@@ -81,25 +98,7 @@ def _tissues(heart: LabelledHeart, grey_zone: np.ndarray | None) -> Tissues:
         "slice_scar_percent": scar.slice_percent,
         "slice_mvo_mass_g": mvo.slice_mass_g,
         "slice_mvo_percent": mvo.slice_percent,
+        "slice_core_mass_g": core.slice_mass_g if core else None,
         "slice_grey_zone_mass_g": grey.slice_mass_g if grey else None,
         "slice_grey_zone_percent": grey.slice_percent if grey else None,
     }
-
-
-def _transmurality(chords: Chords) -> Transmurality:
-    shares = percent(chords.scar_mm, chords.wall_mm)
-    scarred = shares[shares > 0]
-    segments = chords.per_segment(np.nan_to_num(shares))
-    return {
-        "transmurality_mean_percent": scarred.mean() if scarred.size else None,
-        "segments_over_half_count": None if segments is None else int(np.count_nonzero(transmurality_bins(segments) > 2)),
-        "segment_scar_percent": plain(chords.per_segment(percent(chords.scar_area, chords.wall_area, 0.0), chords.wall_area)),
-        "segment_transmurality_percent": plain(segments),
-        "segment_transmurality_bin": None if segments is None else [_whole(grade) for grade in transmurality_bins(segments)],
-        "map_slices": plain(chords.slices) or None,
-        "map_transmurality_percent": plain(shares.round(1)) or None,
-    }
-
-
-def _whole(value: float) -> int | None:
-    return None if np.isnan(value) else int(value)

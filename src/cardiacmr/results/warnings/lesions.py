@@ -1,0 +1,16 @@
+"""Warnings of the reading of late enhancement."""
+
+from cardiacmr.results.warnings.kind import WarningKind
+
+_REMEDY = "Look at it, and correct the label before you report MVO."
+
+MVO_OUTSIDE_INFARCT = WarningKind(
+    "doubtful_mvo",
+    "check",
+    "MVO is labelled in a lesion that spares the endocardium, where none is expected. It is in the total, but under no lesion.",
+    _REMEDY,
+)
+MVO_NOT_ENCLOSED = WarningKind(
+    "doubtful_mvo", "check", "The MVO borders more on healthy muscle than on scar, so it may be healthy muscle itself.", _REMEDY
+)
+MVO_NOT_DARK = WarningKind("doubtful_mvo", "check", "The MVO is hardly darker than the scar round it.", _REMEDY)
