@@ -62,7 +62,7 @@ def test_measure_gives_the_volumes_of_labels_made_elsewhere(cardiacmr, cine_fold
         "measure", "cine", cine_folder, "--labels", tmp_path / "mine.nii.gz", "--out", tmp_path / "out", "--no-report"
     )
     assert done.code == 0
-    assert results(tmp_path / "out")["lv_volumes_ml"] == pytest.approx(heart.lv_volumes_ml, rel=0.02)
+    assert results(tmp_path / "out")["lv_volumes_ml"] == pytest.approx(heart.lv_discs_ml)
     assert results(tmp_path / "out")["edited"]
 
 

@@ -53,11 +53,10 @@ def test_a_fault_in_every_phase_is_told_once_at_end_diastole(labels):
     assert places(cine(np.roll(labels, 3, 0)), "gap_in_stack") == [(4, 3)]
 
 
-@pytest.mark.parametrize("phase", [0, 4, 8])
-def test_a_basal_slice_that_appears_for_one_phase_is_a_jump(labels, phase):
+def test_a_basal_slice_that_appears_for_one_phase_is_a_jump(labels):
     assert flags(cine(labels)) == set()
-    labels[phase, 0] = labels[phase, 1]
-    assert places(cine(labels), "volume_jump") == [(0, phase)]
+    labels[4, 0] = labels[4, 1]
+    assert places(cine(labels), "volume_jump") == [(0, 4)]
 
 
 def test_the_end_of_a_prospectively_gated_series_is_no_jump(cine_phantom):

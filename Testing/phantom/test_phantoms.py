@@ -13,7 +13,8 @@ from cardiacmr.study import wall_of
 @settings(max_examples=8)
 @given(st.floats(80, 320), st.floats(15, 80), st.floats(6, 20), st.floats(0, 360))
 def test_the_labels_hold_the_volumes_that_were_asked_for(edv_ml, ef_percent, wall_mm, rotation_deg):
-    made = phantom.cine_phantom(phases=2, edv_ml=edv_ml, ef_percent=ef_percent, wall_mm=wall_mm, rotation_deg=rotation_deg)
+    build = {"edv_ml": edv_ml, "ef_percent": ef_percent, "wall_mm": wall_mm, "rotation_deg": rotation_deg}
+    made = phantom.cine_phantom(phases=2, shortening_mm=10, **build)  # both valve planes lie between slices
     voxel_ml = made.study.geometry.voxel_ml
     assert (made.lv_edv_ml, made.lv_ef_percent) == pytest.approx((edv_ml, ef_percent))
     assert (made.labels == 1).sum((1, 2, 3)) * voxel_ml == pytest.approx(made.lv_volumes_ml, rel=0.025)
@@ -25,6 +26,14 @@ def test_the_base_descends_between_slices_without_a_ventricle(cine_phantom):
     assert not present[:, [0, -1]].any()
     assert present[cine_phantom.ed_phase, -2]
     assert not present[cine_phantom.es_phase, -2]
+
+
+def test_the_heart_is_the_same_wherever_the_slices_cut_it():
+    first, second = (phantom.cine_phantom(phases=12, shape=(40, 40), pixel_mm=3, shift_mm=shift) for shift in (0, 4))
+    assert first.shapes == second.shapes
+    assert first.lv_discs_ml != second.lv_discs_ml
+    radii = [shape.cavity_mm for shape in first.shapes]
+    assert np.argsort(radii).tolist() == np.argsort(first.lv_volumes_ml).tolist()
 
 
 def test_both_ventricles_eject_about_the_same(cine_phantom):

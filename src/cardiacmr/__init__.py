@@ -9,17 +9,42 @@ if TYPE_CHECKING:
     from cardiacmr.analysis import analyse_cine, analyse_scar
     from cardiacmr.cohort import analyse_cohort
     from cardiacmr.errors import CancelledError, InputError
-    from cardiacmr.io import read_labels, read_study, write_analysis
-    from cardiacmr.measure import measure_cine, measure_scar
-    from cardiacmr.options import CineOptions, ScarOptions
+    from cardiacmr.io import read_examination, read_labels, read_study, read_valve_points, write_analysis
+    from cardiacmr.measure import measure_cine, measure_scar, track_valve_points
+    from cardiacmr.options import CineOptions, ScarOptions, Share, ValvePoint
     from cardiacmr.report import render_report
     from cardiacmr.results import CineResults, ScarResults, read_results
     from cardiacmr.study import Analysis, Geometry, Label, Notice, Segmentation, Study
 
 __all__ = [
-    "Analysis", "CancelledError", "CineOptions", "CineResults", "Geometry", "InputError", "Label", "Notice", "ScarOptions",
-    "ScarResults", "Segmentation", "Study", "__version__", "analyse_cine", "analyse_cohort", "analyse_scar", "measure_cine",
-    "measure_scar", "read_labels", "read_results", "read_study", "render_report", "write_analysis",
+    "Analysis",
+    "CancelledError",
+    "CineOptions",
+    "CineResults",
+    "Geometry",
+    "InputError",
+    "Label",
+    "Notice",
+    "ScarOptions",
+    "ScarResults",
+    "Segmentation",
+    "Share",
+    "Study",
+    "ValvePoint",
+    "__version__",
+    "analyse_cine",
+    "analyse_cohort",
+    "analyse_scar",
+    "measure_cine",
+    "measure_scar",
+    "read_examination",
+    "read_labels",
+    "read_results",
+    "read_study",
+    "read_valve_points",
+    "render_report",
+    "track_valve_points",
+    "write_analysis",
 ]  # fmt: skip
 
 

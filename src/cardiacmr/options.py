@@ -9,6 +9,28 @@ from cardiacmr.study import Ventricle, Voxel
 CINE_METHODS = ("network", "dp", "kmeans", "fuzzy", "levelset")
 SCAR_METHODS = ("network", "hmrf", "bayes", "nsd", "fwhm", "gmm", "otsu")
 
+Valve = Literal["mitral", "tricuspid"]
+VALVES: dict[Valve, Ventricle] = {"mitral": "lv", "tricuspid": "rv"}
+
+
+class ValvePoint(NamedTuple):
+    """A point on a valve's hinge in one phase of the short-axis stack, in patient coordinates."""
+
+    valve: Valve
+    phase: int
+    left_mm: float
+    posterior_mm: float
+    superior_mm: float
+
+    @property
+    def lps_mm(self) -> tuple[float, float, float]:
+        return self.left_mm, self.posterior_mm, self.superior_mm
+
+    @property
+    def label(self) -> str:
+        """As a markups file names it, counting phases from 1."""
+        return f"{self.valve} {self.phase + 1}"
+
 
 class Share(NamedTuple):
     """The reader's word on the base in one phase: so much of this slice, from 0 to 1, lies below the ventricle's valve."""
@@ -48,6 +70,7 @@ class CineOptions(Options):
         ed_phase: with `es_phase`, overrules the phase of the largest or smallest volume.
         rv_ed_phase: with `rv_es_phase`, the same for the RV alone.
         shares: each places a valve plane in its phase, and the other phases follow.
+        valve_points: the same, and they overrule a share in their phase. `track_valve_points` gives them for every phase.
     """
 
     seed: Voxel | None = None
@@ -57,6 +80,7 @@ class CineOptions(Options):
     rv_ed_phase: int | None = None
     rv_es_phase: int | None = None
     shares: tuple[Share, ...] = ()
+    valve_points: tuple[ValvePoint, ...] = ()
 
     @property
     def rv_phases(self) -> tuple[int | None, int | None]:
@@ -71,7 +95,7 @@ class ScarOptions(Options):
 
     Attributes:
         remote: voxels in healthy muscle; the muscle around them is the remote region.
-        threshold: the reader's own grey level for scar, which bypasses the rules that reject enhancement.
+        threshold: the reader's own grey level for scar.
     """
 
     remote: tuple[Voxel, ...] = ()

@@ -2,6 +2,7 @@
 
 from cardiacmr.io.exports import EXPORTS, check_exports, export
 from cardiacmr.io.labels import read_labels, write_labels
+from cardiacmr.io.markups import read_valve_points
 from cardiacmr.io.output import check_output, write_analysis
 from cardiacmr.io.reading import instance_uids, is_cardiac, list_series, read_examination, read_study
 
@@ -16,6 +17,7 @@ __all__ = [
     "read_examination",
     "read_labels",
     "read_study",
+    "read_valve_points",
     "write_analysis",
     "write_labels",
 ]

@@ -1,9 +1,14 @@
 """Refusing options that cannot be meant."""
 
+from collections import Counter
+from collections.abc import Sequence
+
 from cardiacmr.errors import InputError
 from cardiacmr.measure.body import body_fault
-from cardiacmr.options import CineOptions, Options
+from cardiacmr.options import VALVES, CineOptions, Options, ValvePoint
 from cardiacmr.study import Study
+
+_MOST_VALVE_POINTS = 50
 
 
 def check_options(study: Study, options: Options) -> None:
@@ -21,6 +26,18 @@ def check_options(study: Study, options: Options) -> None:
             )
     if isinstance(options, CineOptions):
         _check_cine(options, phases, slices)
+        check_valve_points(study, options.valve_points)
+
+
+def check_valve_points(study: Study, points: Sequence[ValvePoint]) -> None:
+    phases = len(study.pixels)
+    for point in points:
+        if point.valve not in VALVES or point.phase not in range(phases):
+            raise InputError(
+                f"A valve point is labelled '{point.label}'. Label each 'mitral N' or 'tricuspid N', N being from 1 to {phases}."
+            )
+    if max(Counter(point[:2] for point in points).values(), default=0) > _MOST_VALVE_POINTS:
+        raise InputError(f"A valve has over {_MOST_VALVE_POINTS} points in one phase. Two in each long-axis view are enough.")
 
 
 def _check_cine(options: CineOptions, phases: int, slices: int) -> None:

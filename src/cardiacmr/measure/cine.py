@@ -15,6 +15,7 @@ from cardiacmr.measure.labelled import LabelledHeart
 from cardiacmr.measure.papillary import papillary_of
 from cardiacmr.measure.results import completed, provenance
 from cardiacmr.measure.shares import slice_shares
+from cardiacmr.measure.valves import ValvePlanes
 from cardiacmr.measure.wall import wall_motion
 from cardiacmr.options import CineOptions
 from cardiacmr.results import CineResults
@@ -25,7 +26,8 @@ def measure_cine(study: Study, segmentation: Segmentation, options: CineOptions)
     """The content of `results.json`. Raises `InputError` for labels without an LV cavity and for options that do not fit."""
     check_options(study, options)
     heart = LabelledHeart(study, segmentation.labels)
-    shares = slice_shares(heart, options.shares)
+    valves = ValvePlanes(heart, options.valve_points)
+    shares = slice_shares(heart, options.shares, valves.levels)
     papillary_ml = (heart.volumes_ml(papillary_of(study, heart)) * shares["lv"]).sum(1)
     as_mass_ml = papillary_ml * (options.papillary == "mass")
     lv, rv = _curve(heart.cavity_ml * shares["lv"]) - as_mass_ml, _curve(heart.rv_ml * shares["rv"])
@@ -47,6 +49,7 @@ def measure_cine(study: Study, segmentation: Segmentation, options: CineOptions)
         *rv_edge_flags(heart, ed if rv_ed is None else rv_ed),
         *quality.cine_flags(heart, layout.step, shares["lv"], ed, es, whole_cycle=is_whole_cycle(study)),
         *(layout.notices if has_wall else ()),
+        *valves.notices(),
         *body_notices,
     ]
     results: CineResults = {
@@ -62,6 +65,7 @@ def measure_cine(study: Study, segmentation: Segmentation, options: CineOptions)
         **wall_motion(heart, layout, ed, es),
         **peak_rates(study, lv),
         **rv_function(rv, rv_ed, rv_es, study.cycle_ms),
+        **valves.motion(lv),
         "lv_slice_shares": shares["lv"].tolist(),
         "rv_slice_shares": shares["rv"].tolist(),
     }

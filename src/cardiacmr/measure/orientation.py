@@ -55,7 +55,7 @@ def find_anchor(heart: LabelledHeart, phase: int, step: int | None, insertions: 
     """The anchor of the AHA segments, or the warning that says why there is none."""
     if step is None or len(heart.ringed(phase)) < 3:
         return warn.TOO_FEW_RINGS()
-    septum = _septum(heart, phase, step)
+    septum = septum_of(heart, phase, step)
     usual_turn = _usual_turn(heart, step) if heart.geometry.oriented else None
     if insertions:
         return _given_anchor(heart, phase, insertions, septum, usual_turn)
@@ -72,7 +72,7 @@ def find_anchor(heart: LabelledHeart, phase: int, step: int | None, insertions: 
 def _given_anchor(
     heart: LabelledHeart, phase: int, insertions: tuple[Voxel, ...], septum: tuple[float, ...] | None, usual_turn: int | None
 ) -> Anchor | Notice:
-    anterior, *others = (_direction(heart, phase, voxel) for voxel in insertions)
+    anterior, *others = (direction_of(heart, phase, voxel) for voxel in insertions)
     onward = others[0] if others else septum[0] if septum else None
     if onward is None:
         return (
@@ -94,7 +94,7 @@ def _given_anchor(
     return Anchor(anterior, turn, "given")
 
 
-def _direction(heart: LabelledHeart, phase: int, voxel: Voxel) -> float:
+def direction_of(heart: LabelledHeart, phase: int, voxel: Voxel) -> float:
     """The angle of a point about the centre of the nearest ringed slice."""
     slices = heart.ringed(phase)
     centre = heart.centres[phase, slices[np.argmin(np.abs(slices - voxel[2]))]]
@@ -107,7 +107,7 @@ def _direction(heart: LabelledHeart, phase: int, voxel: Voxel) -> float:
     return float(np.arctan2(down, right))
 
 
-def _septum(heart: LabelledHeart, phase: int, step: int) -> tuple[float, float, float] | None:
+def septum_of(heart: LabelledHeart, phase: int, step: int) -> tuple[float, float, float] | None:
     """The middle of the arc along which the RV touches the LV, and its ends' angles from there: medians over base and middle."""
     slices = heart.ringed(phase)[::step]
     slices = slices[: round(2 * len(slices) / 3)]

@@ -9,7 +9,7 @@ from cardiacmr.measure.chords import CHORDS, ChordLayout
 from cardiacmr.measure.conventions import DENSITY_G_PER_ML, SEGMENT_NAMES, TERRITORIES
 from cardiacmr.measure.labelled import LabelledHeart
 from cardiacmr.measure.lesions import Layer, Lesions
-from cardiacmr.measure.orientation import _direction, _septum
+from cardiacmr.measure.orientation import direction_of, septum_of
 from cardiacmr.measure.viability import LesionChords
 from cardiacmr.results.scar import Lesion, Pattern, Patterns, Territory
 from cardiacmr.study import Label, Voxel
@@ -76,8 +76,8 @@ def _territories(segments: Sequence[int], areas: np.ndarray) -> list[Territory]:
 
 def _near_insertions(heart: LabelledHeart, layout: ChordLayout, given: tuple[Voxel, ...]) -> np.ndarray:
     """The chords at either RV insertion. The RV shows both, even where it is unknown which is the anterior one."""
-    angles = [_direction(heart, 0, voxel) for voxel in given] if layout.anchor else []
-    if len(angles) < 2 and len(heart.ringed(0)) and (septum := _septum(heart, 0, layout.step or 1)):
+    angles = [direction_of(heart, 0, voxel) for voxel in given] if layout.anchor else []
+    if len(angles) < 2 and len(heart.ringed(0)) and (septum := septum_of(heart, 0, layout.step or 1)):
         angles += [septum[0] + septum[1], septum[0] + septum[2]]
     elif len(angles) == 1:
         angles.append(angles[0] + layout.turn * np.radians(_USUAL_SEPTUM_DEG))

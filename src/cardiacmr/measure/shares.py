@@ -1,6 +1,6 @@
 """The share with which each image's disc counts towards each ventricle."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -16,8 +16,13 @@ def discs_of(heart: LabelledHeart) -> dict[Ventricle, np.ndarray]:
     return {"lv": heart.cavity_ml, "rv": heart.rv_ml}
 
 
-def slice_shares(heart: LabelledHeart, chosen: Sequence[Share]) -> dict[Ventricle, np.ndarray]:
-    """Arrays (phase, slice). They follow from the labels and the reader's choices alone, so any method's contours get them."""
+def slice_shares(
+    heart: LabelledHeart, chosen: Sequence[Share], planes: Mapping[Ventricle, Mapping[int, float]]
+) -> dict[Ventricle, np.ndarray]:
+    """Arrays (phase, slice). They follow from the labels and the reader's choices alone, so any method's contours get them.
+
+    `planes` are the slices, as fractions, at which the reader's valve points put each valve in some phases.
+    """
     step = apex_step(heart, int(heart.cavity_ml.sum(1).argmax()))
     if step is None:
         if chosen:
@@ -27,6 +32,7 @@ def slice_shares(heart: LabelledHeart, chosen: Sequence[Share]) -> dict[Ventricl
     contraction, shares = contraction_of(heart.cavity_ml[:, from_apex]), {}
     for side, discs_ml in discs_of(heart).items():
         given = {phase: from_apex[k] - 0.5 + share for ventricle, phase, k, share in chosen if ventricle == side}
-        levels = plane_levels(side, discs_ml[:, from_apex], contraction, heart.geometry.slice_mm, given)
-        shares[side] = shares_below(discs_ml[:, from_apex], levels, given)[:, from_apex].round(3)
+        spanned = {phase: from_apex[0] - step * level for phase, level in planes[side].items()}
+        levels = plane_levels(side, discs_ml[:, from_apex], contraction, heart.geometry.slice_mm, given | spanned)
+        shares[side] = shares_below(discs_ml[:, from_apex], levels, given.keys() - spanned)[:, from_apex].round(3)
     return shares

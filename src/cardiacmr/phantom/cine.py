@@ -41,10 +41,9 @@ def cine_phantom(
     if shortening_mm is None:
         shortening_mm = 10.0 if ef_percent >= 40 else 2.0
     contrast = DARK_BLOOD if dark_blood else BRIGHT_BLOOD
-    myocardium_ml = myocardium_ml_for(scanner, edv_ml, length_mm, wall_mm)
+    myocardium_ml = myocardium_ml_for(edv_ml, length_mm, wall_mm)
     hearts = [
         heart_of(
-            scanner,
             cavity_ml=edv_ml * (1 - squeeze * ef_percent / 100),
             myocardium_ml=myocardium_ml,
             length_mm=length_mm,
@@ -59,16 +58,16 @@ def cine_phantom(
     pixels = [scanner.acquire(draw(heart, plane, scanner, contrast, behind, lambda _: wall), generator) for heart in hearts]
     labels, papillary = zip(*(label(heart, plane, scanner) for heart in hearts), strict=True)
     times_ms = tuple(phase * cycle_ms / phases for phase in range(phases))
-    cavity_ml, outer_ml = hearts[0].volumes_ml(scanner)
     study = Study(np.stack(pixels), scanner.geometry(), times_ms, cycle_ms, PATIENT)
     return Phantom(
         study,
         np.stack(labels),
         np.stack(papillary),
-        tuple(heart.volumes_ml(scanner)[0] for heart in hearts),
-        outer_ml - cavity_ml,
+        tuple(heart.cavity_ml for heart in hearts),
+        myocardium_ml,
         *hearts[0].landmarks(scanner),
         long_axis_views(study, hearts, scanner, contrast, behind, generator) if long_axis else (),
+        tuple(hearts),
     )
 
 

@@ -41,10 +41,13 @@ class HeartShape:
         outer_level = float(depth_mm - self.base_mm) / (self.apex_mm + _APEX_WALL_MM - self.base_mm)
         return self.cavity_mm * _profile(self.level(depth_mm)), self.outer_mm * _profile(outer_level)
 
-    def volumes_ml(self, scanner: Scanner) -> tuple[float, float]:
-        """The sums of discs inside the endocardium and inside the epicardium."""
-        cavity, outer = np.pi * scanner.slice_mm / 1000 * np.square([self.radii(depth) for depth in scanner.depths_mm]).sum(0)
-        return float(cavity), float(outer)
+    @property
+    def cavity_ml(self) -> float:
+        return _solid_ml(self.cavity_mm, self.apex_mm - self.base_mm)
+
+    @property
+    def myocardium_ml(self) -> float:
+        return _solid_ml(self.outer_mm, self.apex_mm + _APEX_WALL_MM - self.base_mm) - self.cavity_ml
 
     def landmarks(self, scanner: Scanner) -> tuple[Voxel, tuple[Voxel, ...]]:
         """The cavity's centre and the RV insertions, half way down."""
@@ -58,6 +61,13 @@ def _profile(level: float) -> float:
     if not 0 <= level < 1:
         return 0.0
     return float((1 - level**2.8) ** 0.5 * (1 - 0.07 * np.exp(-level / 0.1)))
+
+
+_FULLNESS = float(np.mean([_profile(level) ** 2 for level in (np.arange(400) + 0.5) / 400]))
+
+
+def _solid_ml(radius_mm: float, length_mm: float) -> float:
+    return _FULLNESS * np.pi * radius_mm**2 * length_mm / 1000
 
 
 class Plane:
@@ -170,16 +180,14 @@ def draw_atria(image: np.ndarray, heart: HeartShape, plane: Plane, contrast: Con
 
 
 def heart_of(
-    scanner: Scanner, *, cavity_ml: float, myocardium_ml: float, length_mm: float, base_mm: float, rv_mm: float, squeeze: float
+    *, cavity_ml: float, myocardium_ml: float, length_mm: float, base_mm: float, rv_mm: float, squeeze: float
 ) -> HeartShape:
-    """The heart whose discs sum to the given volumes on a stack of this spacing that covers all of it."""
-    shape = {"base_mm": base_mm, "apex_mm": length_mm, "rv_mm": rv_mm, "squeeze": squeeze}
-    whole = Scanner(slices=int(length_mm / scanner.slice_mm) + 10, slice_mm=scanner.slice_mm)
-    cavity, outer = HeartShape(cavity_mm=1, outer_mm=1, **shape).volumes_ml(whole)
-    return HeartShape(cavity_mm=(cavity_ml / cavity) ** 0.5, outer_mm=((cavity_ml + myocardium_ml) / outer) ** 0.5, **shape)
+    """The solid heart of the given volumes. It owes nothing to the slices that will cut it."""
+    cavity_mm = (cavity_ml / _solid_ml(1, length_mm - base_mm)) ** 0.5
+    outer_mm = ((cavity_ml + myocardium_ml) / _solid_ml(1, length_mm + _APEX_WALL_MM - base_mm)) ** 0.5
+    return HeartShape(base_mm=base_mm, apex_mm=length_mm, cavity_mm=cavity_mm, outer_mm=outer_mm, rv_mm=rv_mm, squeeze=squeeze)
 
 
-def myocardium_ml_for(scanner: Scanner, cavity_ml: float, length_mm: float, wall_mm: float) -> float:
+def myocardium_ml_for(cavity_ml: float, length_mm: float, wall_mm: float) -> float:
     """How much muscle makes a wall of this thickness around the relaxed cavity."""
-    bare = heart_of(scanner, cavity_ml=cavity_ml, myocardium_ml=0, length_mm=length_mm, base_mm=0, rv_mm=0, squeeze=0)
-    return cavity_ml * (((bare.cavity_mm + wall_mm) / bare.outer_mm) ** 2 - 1)
+    return _solid_ml((cavity_ml / _solid_ml(1, length_mm)) ** 0.5 + wall_mm, length_mm + _APEX_WALL_MM) - cavity_ml

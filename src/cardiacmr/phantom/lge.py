@@ -78,8 +78,8 @@ def lge_phantom(
     """
     scanner = Scanner(**{"noise": 0.045, "shading": 0.1, "slices": 11, **imaging})
     generator = np.random.default_rng(scanner.seed)
-    myocardium_ml = myocardium_ml_for(scanner, edv_ml, length_mm, wall_mm)
-    heart = heart_of(scanner, cavity_ml=edv_ml, myocardium_ml=myocardium_ml, length_mm=length_mm, base_mm=0, rv_mm=28, squeeze=0)
+    myocardium_ml = myocardium_ml_for(edv_ml, length_mm, wall_mm)
+    heart = heart_of(cavity_ml=edv_ml, myocardium_ml=myocardium_ml, length_mm=length_mm, base_mm=0, rv_mm=28, squeeze=0)
     plane = Plane(scanner)
     labels, papillary = label(heart, plane, scanner)
     muscle = labels == Label.MYOCARDIUM.value
@@ -106,8 +106,7 @@ def lge_phantom(
 
     signal = draw(heart, plane, scanner, ENHANCED, thorax(scanner, ENHANCED, generator), wall)
     study = Study(scanner.acquire(signal, generator, magnitude=magnitude)[None], scanner.geometry(), patient=PATIENT)
-    cavity_ml, outer_ml = heart.volumes_ml(scanner)
-    return Phantom(study, labels[None], papillary[None], (cavity_ml,), outer_ml - cavity_ml, *heart.landmarks(scanner))
+    return Phantom(study, labels[None], papillary[None], (edv_ml,), myocardium_ml, *heart.landmarks(scanner))
 
 
 def _resized(lesion: _Lesion, share: float, muscle: np.ndarray, heart: HeartShape, plane: Plane, scanner: Scanner) -> _Lesion:

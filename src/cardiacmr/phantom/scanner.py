@@ -23,6 +23,7 @@ class Scanner:
         shape: rows and columns.
         slices: how many. The default stack has one above the base and at least one past the apex.
         slices_above_base: negative for a stack that misses the base.
+        shift_mm: moves every slice towards the apex. With 0, a slice's face lies on the end-diastolic valve plane.
         centre_mm: the left ventricle's offset from the middle of the image, rightwards and downwards.
         rotation_deg: turns the picture anticlockwise; the patient coordinates turn with it.
         noise: its standard deviation, as a share of the signal of bright blood.
@@ -35,6 +36,7 @@ class Scanner:
     slices: int = 12
     slice_mm: float = 10.0
     slices_above_base: int = 1
+    shift_mm: float = 0.0
     centre_mm: tuple[float, float] = (-8.0, -14.0)
     rotation_deg: float = 0.0
     noise: float = 0.02
@@ -43,7 +45,7 @@ class Scanner:
 
     @property
     def depths_mm(self) -> np.ndarray:
-        return (np.arange(self.slices)[::-1] + 0.5 - self.slices_above_base) * self.slice_mm
+        return (np.arange(self.slices)[::-1] + 0.5 - self.slices_above_base) * self.slice_mm + self.shift_mm
 
     @cached_property
     def plane(self) -> np.ndarray:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from cardiacmr.measure.conventions import DENSITY_G_PER_ML
+from cardiacmr.options import ValvePoint
+from cardiacmr.phantom.heart import HeartShape
 from cardiacmr.study import Label, Patient, Study, Voxel, scar_of, wall_of
 
 PATIENT = Patient(name="Phantom^Heart", id="PHANTOM", study_date="20000101", sex="O", height_cm=175.0, weight_kg=75.0)
@@ -33,10 +35,11 @@ class Phantom:
     Attributes:
         labels: the true labels, of the shape of the study's pixels.
         papillary: the true papillary muscles, which `labels` counts as cavity.
-        lv_volumes_ml: per phase, the sum of the cavity's exact discs, which owes nothing to the pixel grid.
-        myocardium_ml: the same sum for the wall. It is the same in every phase.
+        lv_volumes_ml: per phase, the volume of the solid cavity, which owes nothing to the slices or the pixels.
+        myocardium_ml: the same for the wall. It is the same in every phase.
         seed: the centre of the cavity on a mid-ventricular slice.
         rv_insertions: the anterior and the inferior insertion on that slice in the first phase.
+        shapes: the beating heart's solid shape in each phase.
     """
 
     study: Study
@@ -47,6 +50,7 @@ class Phantom:
     seed: Voxel
     rv_insertions: tuple[Voxel, ...]
     long_axis: tuple[LongAxisView, ...] = ()
+    shapes: tuple[HeartShape, ...] = ()
 
     @property
     def ed_phase(self) -> int:
@@ -73,6 +77,11 @@ class Phantom:
         return self.myocardium_ml * DENSITY_G_PER_ML
 
     @property
+    def lv_discs_ml(self) -> tuple[float, ...]:
+        """The labels' plain sums of discs, which jump where the valve passes a slice."""
+        return tuple(self._ml(phase == Label.CAVITY.value) for phase in self.labels)
+
+    @property
     def rv_volumes_ml(self) -> tuple[float, ...]:
         return tuple(self._ml(phase == Label.RV.value) for phase in self.labels)
 
@@ -87,6 +96,12 @@ class Phantom:
     @property
     def scar_percent(self) -> float:
         return 100 * self._ml(scar_of(self.labels[0])) / self._ml(wall_of(self.labels[0]))
+
+    def valve_points(self, phase: int) -> tuple[ValvePoint, ...]:
+        """The true hinges in the long-axis views."""
+        mitral = [ValvePoint("mitral", phase, *at) for view in self.long_axis for at in view.mitral_mm[phase].tolist()]
+        rings = [view.tricuspid_mm[phase].tolist() for view in self.long_axis if view.tricuspid_mm is not None]
+        return (*mitral, *(ValvePoint("tricuspid", phase, *at) for ring in rings for at in ring))
 
     def _ml(self, mask: np.ndarray) -> float:
         return int(np.count_nonzero(mask)) * self.study.geometry.voxel_ml

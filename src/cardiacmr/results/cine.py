@@ -88,7 +88,18 @@ class PeakRates(TypedDict):
     lv_peak_filling_rate_ml_per_s: Annotated[float | None, Quantity("Peak filling rate", "mL/s", LV, code=_FILLING_RATE)]
 
 
-class CineResults(Provenance, Timing, BodySize, Orientation, LvFunction, Mass, WallMotion, PeakRates, RvFunction, BasalShares):
+class ValveMotion(TypedDict):
+    mapse_mm: Annotated[
+        float | None, Quantity("MAPSE", "mm", LV, meaning="The excursion of the mitral ring's middle along the long axis")
+    ]
+    tapse_mm: Annotated[float | None, Quantity("TAPSE", "mm", RV, meaning="That of the tricuspid hinge on the free wall")]
+    mitral_descent_mm: Annotated[Values | None, Quantity("Mitral descent", "mm", per="phase", meaning="From its highest place")]
+    tricuspid_descent_mm: Annotated[Values | None, Quantity("Tricuspid descent", "mm", per="phase")]
+
+
+class CineResults(
+    Provenance, Timing, BodySize, Orientation, LvFunction, Mass, WallMotion, PeakRates, RvFunction, ValveMotion, BasalShares
+):
     """The content of a cine analysis' `results.json`."""
 
     task: Annotated[Literal["cine"], "`cine`"]

@@ -31,6 +31,7 @@ class Group(StrEnum):
     """The headings of a table of measurements, in reading order."""
 
     SCAR = "Scar"
+    GREY_ZONE = "Grey zone and its core (another division of the same muscle)"
     LV = "Left ventricle"
     RV = "Right ventricle"
     PATIENT = "Patient"

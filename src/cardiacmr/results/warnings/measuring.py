@@ -84,6 +84,15 @@ FEW_PHASES = WarningKind(
     "check",
     "With only {count} phases, end systole may fall between two of them and the ejection fraction read low.",
 )
+VALVE_NOT_TRACKED = WarningKind(
+    "valve_not_tracked",
+    "note",
+    "The {valve} points were not tracked on a long-axis cine. In the phases without any, the base follows from the contours.",
+)
+_VALVE_OFF = "plane lies {gap_mm:.0f} mm from where the contours end, so the ventricle's volumes may be wrong."
+_COMPARE_VIEWS = "Check the points, the basal contours, and that the patient did not move between the views."
+MITRAL_OFF_CONTOURS = WarningKind("valve_off_contours", "check", f"The mitral {_VALVE_OFF}", _COMPARE_VIEWS)
+TRICUSPID_OFF_CONTOURS = WarningKind("rv_valve_off_contours", "check", f"The tricuspid {_VALVE_OFF}", _COMPARE_VIEWS)
 SINGLE_PHASE = WarningKind(
     "single_phase", "note", "Only one phase is segmented. It is taken as end diastole, and there is no ejection fraction."
 )

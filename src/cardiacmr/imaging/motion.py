@@ -1,0 +1,92 @@
+"""Following a patch of tissue through the images of a cine."""
+
+from itertools import pairwise
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from cardiacmr.imaging.polar import sample_at
+
+_STEP_MM = 1.5
+_PATCH_MM = 6.0  # the deviation of the Gaussian that weights a patch
+_REACH_MM = 7.5  # the largest shift between two images that is looked for
+_FIELD_MM = 60.0
+_SHARPNESS = 2  # how much more a close likeness counts than a loose one
+_ROUNDS = 2
+_DETAIL_MM = 5.5
+_ALONG_MM, _ACROSS_MM = 30.0, 12.0  # the shifts that would cost a whole unit of correlation
+
+
+def track(images: np.ndarray, pixel_mm: tuple[float, float], start: int, point: np.ndarray, heading: np.ndarray) -> np.ndarray:
+    """Where the tissue at `point` in image `start` lies in each of (phase, row, column), as (phase, 2) in (row, column).
+
+    `heading` is the unit vector along which, either way, it mostly moves. Bright fat and still tissue can each capture a
+    patch, so the path is the median of three: by the grey levels, by their fine detail, and by the detail that moves.
+    """
+    from scipy import ndimage  # measuring needs no scipy
+
+    corner = np.maximum(np.floor(point - _FIELD_MM / np.array(pixel_mm)), 0).astype(int)
+    ends = np.ceil(point + _FIELD_MM / np.array(pixel_mm)).astype(int)
+    field = images[:, corner[0] : ends[0], corner[1] : ends[1]].astype(np.float32)
+    grey = np.sqrt(field - field.min())
+    detail = grey - ndimage.gaussian_filter(grey, (0, *(_DETAIL_MM / np.array(pixel_mm))))
+    paths = [_path(each, pixel_mm, start, point - corner, heading) for each in (grey, detail, detail - detail.mean(0))]
+    frame = np.array([heading, [heading[1], -heading[0]]])
+    return np.asarray(np.median(np.multiply(paths, pixel_mm) @ frame.T, 0) @ frame / pixel_mm + corner)
+
+
+def _path(images: np.ndarray, pixel_mm: tuple[float, float], start: int, point: np.ndarray, heading: np.ndarray) -> np.ndarray:
+    """Matching each image to the last one drifts, so that only gives a first path.
+
+    Then every pair of images is matched, and the path is the one that best agrees with all of them. Images that look alike
+    tie it together, however far apart in time, and nothing takes the last image to be followed by the first.
+    """
+    steps = _STEP_MM / np.array(pixel_mm)
+    path = np.tile(np.asarray(point, float), (len(images), 1))
+    for order in (range(start, len(images)), range(start, -1, -1)):
+        for pair in map(list, pairwise(order)):
+            path[pair[1]] = path[pair[0]] + steps * _matches(images[pair], path[[pair[0]] * 2], steps, heading)[0][0, 1]
+    for _ in range(_ROUNDS):
+        path += steps * _agreed(*_matches(images, path, steps, heading), start)
+    return path
+
+
+def _matches(images: np.ndarray, centres: np.ndarray, steps: np.ndarray, heading: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each pair (a, b), the shift in steps from b's centre to where a's patch fits best, and that fit's correlation."""
+    half, reach = round(2 * _PATCH_MM / _STEP_MM), round(_REACH_MM / _STEP_MM)
+    offsets, count, side = np.arange(-half - reach, half + reach + 1), len(images), 2 * reach + 1
+    rows, columns = (centres[:, axis, None] + offsets * steps[axis] for axis in (0, 1))
+    around = sample_at(images, rows[:, :, None], columns[:, None])
+    bell = np.exp(-((offsets[reach:-reach] * _STEP_MM / _PATCH_MM) ** 2) / 2).astype(np.float32)
+    weights = np.outer(bell, bell).ravel() / bell.sum() ** 2
+    patches = sliding_window_view(around, (len(bell),) * 2, (1, 2)).reshape(count, side**2, -1)
+    patches = (patches - (patches @ weights)[..., None]) * np.sqrt(weights)
+    patches /= np.sqrt(np.einsum("...k,...k", patches, patches))[..., None] + 1e-9
+    scores = (patches[:, side**2 // 2] @ patches.reshape(-1, len(weights)).T).reshape(count, count, side, side)
+    shifts_mm = np.tensordot([1, 1j], np.indices((side - 2, side - 2)) - reach + 1, 1) * _STEP_MM / (heading @ [1, 1j])
+    cost = (shifts_mm.real / _ALONG_MM) ** 2 + (shifts_mm.imag / _ACROSS_MM) ** 2
+    best = (scores[..., 1:-1, 1:-1] - cost).reshape(count, count, -1).argmax(-1)
+    (a, b), (row, column) = np.indices((count, count)), np.add(np.divmod(best, side - 2), 1)
+    peak = scores[a, b, row, column]
+    down = row + _vertex(scores[a, b, row - 1, column], peak, scores[a, b, row + 1, column])
+    right = column + _vertex(scores[a, b, row, column - 1], peak, scores[a, b, row, column + 1])
+    return np.stack([down, right], -1) - reach, peak
+
+
+def _vertex(before: np.ndarray, peak: np.ndarray, after: np.ndarray) -> np.ndarray:
+    """Where the parabola through three scores peaks."""
+    return np.clip((after - before) / np.maximum(2 * (2 * peak - before - after), 1e-6), -1, 1)
+
+
+def _agreed(shifts: np.ndarray, likeness: np.ndarray, start: int) -> np.ndarray:
+    """The moves, none at `start`, whose differences best fit the shifts. A pair that disagrees with the rest loses its say."""
+    odds = np.clip(likeness, 0.05, 0.98) ** 2
+    trust = (odds / (1 - odds)) ** _SHARPNESS
+    moves, free = np.zeros((len(shifts), 2)), np.arange(len(shifts)) != start
+    weights = trust
+    for _ in range(4):
+        both = weights + weights.T
+        pulls = (weights[..., None] * shifts).sum(0) - (weights[..., None] * shifts).sum(1)
+        moves[free] = np.linalg.solve((np.diag(both.sum(1)) - both)[np.ix_(free, free)], pulls[free])
+        weights = trust / (1 + np.square(moves - moves[:, None] - shifts).sum(-1))
+    return moves
