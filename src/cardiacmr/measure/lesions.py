@@ -21,7 +21,7 @@ _TOUCHING_BELOW, _TOUCHING = 0.05, -0.2
 """A voxel with less than the first share of its chord between it and the cavity counts as the second in `_spared`."""
 _ISCHAEMIC_BELOW = 0.06
 _CLEARLY_ISCHAEMIC_BELOW, _CLEARLY_SPARED_FROM = -0.12, 0.22
-_LEAST_APART_ML = 1.0
+_LEAST_APART_ML = 2.0
 _EPICARDIAL_FROM = 0.2
 """How much more of the chord is healthy inside an epicardial lesion than outside it."""
 
@@ -113,7 +113,9 @@ def _ischaemic(voxels: _Voxels, voxel_ml: float) -> np.ndarray:
     alike = _joined(voxels, alone)
     spared = _spared(alike, voxels)
     clear = (spared < _CLEARLY_ISCHAEMIC_BELOW) | (spared >= _CLEARLY_SPARED_FROM)
-    return np.where(clear & (np.bincount(alike)[alike] * voxel_ml >= _LEAST_APART_ML), alone, together)
+    large = np.bincount(alike)[alike] * voxel_ml >= _LEAST_APART_ML
+    long = _means(alike, np.abs(voxels.slice - _means(alike, voxels.slice))) > 0  # in its last slice an infarct may lie deep
+    return np.where(clear & large & long, alone, together)
 
 
 def _spared(groups: np.ndarray, voxels: _Voxels) -> np.ndarray:
