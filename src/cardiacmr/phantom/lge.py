@@ -13,7 +13,7 @@ from cardiacmr.phantom.truth import PATIENT, Phantom
 from cardiacmr.study import Label, Study
 
 ENHANCED = Contrast(blood=0.68, myocardium=0.08, fat=0.95, muscle=0.25, liver=0.42, stomach=-0.25, lung=0.08)
-_SCAR_SIGNAL = 1.0
+_LAYERS = {"midwall": (0.33, 0.67), "epicardial": (0.5, 1.0)}
 
 
 @dataclass(frozen=True)
@@ -50,13 +50,14 @@ class _Lesion:
 
 def lge_phantom(
     *,
-    scar: Literal["infarct", "midwall", "none"] = "infarct",
+    scar: Literal["infarct", "midwall", "epicardial", "none"] = "infarct",
     angle_deg: float = 0.0,
     extent_deg: float = 110.0,
     levels: tuple[float, float] = (0.2, 0.9),
     transmurality: float = 0.7,
     segment: int | None = None,
     scar_percent: float | None = None,
+    scar_to_blood: float = 1 / ENHANCED.blood,
     mvo: bool = False,
     magnitude: bool = False,
     edv_ml: float = 140.0,
@@ -67,12 +68,13 @@ def lge_phantom(
     """A late-enhancement study, by default phase-sensitive, with an anteroseptal infarct.
 
     Args:
-        scar: a subendocardial infarct, a stripe in the middle of the wall (labelled as scar too), or a healthy heart.
+        scar: a subendocardial infarct, a stripe in the middle of the wall or under the epicardium, or a healthy heart.
         angle_deg: the scar's middle, from the anterior RV insertion through the septum (60) to the lateral wall (240).
         levels: where the scar begins and ends, from 0 at the base to 1 at the apex.
         transmurality: the infarct's share of the wall's thickness, up to 1.
         segment: an AHA segment, 1 to 16, that the scar fills; it takes the place of angle, extent and levels.
         scar_percent: the scar is made wider and longer, or narrower and shorter, until it is this share of the muscle.
+        scar_to_blood: the scar's signal as a multiple of the blood's. At 1 an infarct looks like cavity.
         mvo: gives the infarct a dark core.
         imaging: fields of `Scanner`, such as `shape`, `slices`, `centre_mm`, `rotation_deg`, `noise` and `seed`.
     """
@@ -87,10 +89,10 @@ def lge_phantom(
     if segment is not None:
         third, start_deg, extent_deg = segment_sector(segment)
         angle_deg, levels = start_deg + extent_deg / 2, (third / 3, (third + 1) / 3)
-    lesion = _Lesion(angle_deg, extent_deg, levels, (0.33, 0.67) if scar == "midwall" else (0.0, transmurality))
+    lesion = _Lesion(angle_deg, extent_deg, levels, _LAYERS.get(scar, (0.0, transmurality)))
     if scar_percent is not None:
         lesion = _resized(lesion, scar_percent / 100, muscle, heart, plane, scanner)
-    lesions = [] if scar == "none" else [(lesion, Label.SCAR, _SCAR_SIGNAL)]
+    lesions = [] if scar == "none" else [(lesion, Label.SCAR, scar_to_blood * ENHANCED.blood)]
     if mvo and scar == "infarct":
         lesions.append((lesion.core(), Label.MVO, 1.5 * ENHANCED.myocardium))
     for patch, value, _ in lesions:

@@ -4,7 +4,7 @@ The base is outermost. With AHA segments the view is from the apex: anterior wal
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -13,11 +13,14 @@ from PIL import Image, ImageDraw
 from cardiacmr import palette
 from cardiacmr.measure.conventions import SEGMENT_NAMES, segment_sector, transmurality_bins
 from cardiacmr.report.pictures import png_of, write
-from cardiacmr.results import Results, shown
+from cardiacmr.results import Results, ScarResults, shown
+from cardiacmr.results.scar import PATTERN_NAMES, Pattern
 
 _SIDE, _HEIGHT, _RADIUS, _HOLE = 720, 880, 305, 62
 _CENTRE = complex(_SIDE / 2, 410)
 _INSERTION_DEG = 120
+_KEY_HEIGHT, _HATCH_STEP, _HATCH_WIDTH = 44, 14, 4
+_LETTERS: dict[Pattern, str] = {"midwall": "M", "epicardial": "E", "insertion": "R"}
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,9 @@ class Bullseye:
     Attributes:
         values: the 16 AHA segments, or (ring, sector) from the outermost ring inwards. NaN where there is no value.
         named: whether it is known which wall is which.
+        hatched: which of the values' cells hold non-ischaemic enhancement.
+        letters: for each segment, the initials of its non-ischaemic patterns.
+        legend: what the hatching and the letters mean.
     """
 
     key: str
@@ -56,6 +62,9 @@ class Bullseye:
     scale: Scale
     named: bool
     decimals: int
+    hatched: np.ndarray | None = None
+    letters: Sequence[str] = ("",) * len(SEGMENT_NAMES)
+    legend: str = ""
 
     def png(self) -> bytes:
         return png_of(self.picture())
@@ -66,11 +75,12 @@ class Bullseye:
 
     def picture(self) -> Image.Image:
         """The map with its title and colour bar, on white."""
-        canvas = Image.new("RGB", (_SIDE, _HEIGHT), palette.PAPER)
+        canvas = Image.new("RGB", (_SIDE, _HEIGHT + _KEY_HEIGHT * bool(self.legend)), palette.PAPER)
         pen = ImageDraw.Draw(canvas)
         colours = np.pad(self.scale.rgb(self.values.ravel()), ((0, 1), (0, 1)), constant_values=255)  # white for cell -1
         words = colours.view(np.uint32).ravel().take(_cells(self.values.shape, self.named))  # faster than byte by byte
         disc = Image.frombuffer("RGBX", words.shape, words, "raw", "RGBX", 0, 1).reduce(2)
+        disc = self._with_hatching(disc)
         canvas.paste(disc, (int(_CENTRE.real) - _RADIUS, int(_CENTRE.imag) - _RADIUS))
         _write(pen, complex(_SIDE / 2, 26), self.title, 36, palette.INK)
         if self.values.ndim == 1:
@@ -78,15 +88,26 @@ class Bullseye:
         for wall, angle in (("anterior", 90), ("S", 180), ("inferior", 270), ("L", 0)) if self.named else (("top of image", 90),):
             _write(pen, _at(angle, _RADIUS + 25), wall, 29, palette.FAINT)
         self._draw_bar(canvas, pen)
+        _write(pen, complex(_SIDE / 2, _HEIGHT + 14), self.legend, 27, palette.INK)
         return canvas
+
+    def _with_hatching(self, disc: Image.Image) -> Image.Image:
+        if self.hatched is None:
+            return disc
+        inside, along = np.append(self.hatched, False)[_cells(self.values.shape, self.named)[::2, ::2]], np.arange(disc.width)
+        stripes = inside & ((along[:, None] + along) % _HATCH_STEP < _HATCH_WIDTH)
+        strength = 110 if self.values.ndim == 1 else 255  # a segment's number must stay legible
+        disc.paste(palette.rgb(palette.RV), mask=Image.fromarray(stripes * np.uint8(strength)))
+        return disc
 
     def _write_segments(self, pen: ImageDraw.ImageDraw) -> None:
         for number, (value, colour) in enumerate(zip(self.values, self.scale.rgb(self.values), strict=True), start=1):
             third, start, width = segment_sector(number)
             middle = _at(_INSERTION_DEG + start + width / 2, _RADIUS - (third + 0.5) * (_RADIUS - _HOLE) / 3)
             ink = palette.INK if colour @ [0.3, 0.59, 0.11] > 135 else palette.PAPER
+            letters = self.letters[number - 1]
             trace = self.scale.colours == palette.HEAT and 0 < value < 1
-            _write(pen, middle - 18j, str(number), 19, ink)
+            _write(pen, middle - 18j, f"{number} {letters}".strip(), 23 if letters else 19, ink)
             _write(pen, middle + 9j, "<1" if trace else shown(None if np.isnan(value) else value, self.decimals), 32, ink)
 
     def _draw_bar(self, canvas: Image.Image, pen: ImageDraw.ImageDraw) -> None:
@@ -105,7 +126,7 @@ def bullseyes_of(results: Results) -> list[Bullseye]:
     wanted: list[tuple[str, Sequence[object] | None, str, Scale, int]]
     if results["task"] == "scar":
         wanted = [
-            ("segment_transmurality_percent", results["segment_transmurality_percent"], "Transmurality (%)", _GRADES, 0),
+            ("segment_transmurality_percent", results["segment_transmurality_percent"], "Infarct transmurality (%)", _GRADES, 0),
             ("segment_scar_percent", results["segment_scar_percent"], "Scar share (%)", _SCAR, 0),
             ("map_transmurality_percent", results["map_transmurality_percent"], "Transmurality by chord (%)", _SCAR, 0),
         ]
@@ -120,11 +141,25 @@ def bullseyes_of(results: Results) -> list[Bullseye]:
             ("map_thickness_ed_mm", results["map_thickness_ed_mm"], "Wall thickness at ED (mm)", _THICKNESS, 1),
             ("map_thickening_percent", results["map_thickening_percent"], "Wall thickening (%)", _THICKENING, 0),
         ]
-    return [
+    maps = [
         Bullseye(key, title, np.array(values, float), scale, named, decimals)
         for key, values, title, scale, decimals in wanted
         if values
     ]
+    return [_with_patterns(each, results) for each in maps] if results["task"] == "scar" else maps
+
+
+def _with_patterns(bullseye: Bullseye, results: ScarResults) -> Bullseye:
+    """Non-ischaemic enhancement has no transmurality, so it is hatched."""
+    if not results["non_ischaemic_mass_g"]:
+        return bullseye
+    if bullseye.values.ndim == 2:
+        hatched = np.array(results["map_non_ischaemic_percent"], float) > 0
+        return replace(bullseye, hatched=hatched, legend="Hatched: non-ischaemic")
+    letters = ["".join(_LETTERS.get(pattern, "") for pattern in each) for each in results["segment_patterns"] or ()]
+    used = [f"{letter} {PATTERN_NAMES[pattern]}" for pattern, letter in _LETTERS.items() if letter in "".join(letters)]
+    legend = f"Hatched: {', '.join(used) or 'non-ischaemic'}"
+    return replace(bullseye, hatched=np.array([*map(bool, letters)]), letters=letters, legend=legend)
 
 
 @lru_cache(maxsize=4)
