@@ -13,11 +13,7 @@ from cardiacmr.measure.contrast import contrast_flags
 from cardiacmr.measure.conventions import DENSITY_G_PER_ML
 from cardiacmr.measure.coverage import coverage_flags
 from cardiacmr.measure.labelled import LabelledHeart
-from cardiacmr.measure.lesions import find_lesions
-from cardiacmr.measure.obstruction import mvo_flags
-from cardiacmr.measure.patterns import patterns
 from cardiacmr.measure.results import completed, plain, provenance
-from cardiacmr.measure.viability import LesionChords, viability
 from cardiacmr.options import ScarOptions
 from cardiacmr.results.common import Values
 from cardiacmr.results.scar import ScarResults, Tissues
@@ -26,6 +22,11 @@ from cardiacmr.study import Label, Segmentation, Study, scar_of
 
 def measure_scar(study: Study, segmentation: Segmentation, options: ScarOptions) -> ScarResults:
     """The content of `results.json`. Raises `InputError` for labels without myocardium and for options that do not fit."""
+    from cardiacmr.measure.lesions import find_lesions  # these need scipy, which a cine run does not wait for
+    from cardiacmr.measure.obstruction import mvo_flags
+    from cardiacmr.measure.patterns import patterns
+    from cardiacmr.measure.viability import LesionChords, viability
+
     check_options(study, options)
     if len(study.pixels) != 1:
         raise InputError(f"Scar is measured on one image per slice, and this study has {len(study.pixels)}. Give the LGE series.")

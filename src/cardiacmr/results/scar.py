@@ -5,7 +5,7 @@ from typing import Annotated, Literal, TypedDict
 from cardiacmr.results.common import LV_MASS, BodySize, Mapped, Orientation, Provenance, Values
 from cardiacmr.results.quantity import Group, Quantity
 
-SCAR, GREY, LV = Group.SCAR, Group.SCAR, Group.LV
+SCAR, GREY, LV = Group.SCAR, Group.GREY_ZONE, Group.LV
 
 Pattern = Literal["subendocardial", "transmural", "midwall", "epicardial", "insertion"]
 Territory = Literal["LAD", "RCA", "LCX"]
