@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from cardiacmr.cohort.sheet import Rows, readings_of
+from cardiacmr.io.sheet import Rows, readings_of
 from cardiacmr.errors import InputError
 from cardiacmr.io.files import printable
 from cardiacmr.measure.body import body_fault

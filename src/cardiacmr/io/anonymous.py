@@ -11,8 +11,9 @@ _QUOTED = re.compile(r"""(?<!\w)['"](?!cardiacmr ).*['"](?!\w)""")
 
 
 def anonymised(analysis: Analysis) -> Analysis:
-    """Without the patient's name, ID and study date, and with warnings that quote no header or file name."""
+    """Without the patient's name, ID, study date, age and sex, and with warnings that quote no header or file name."""
     patient, results = analysis.study.patient, deepcopy(analysis.results)
+    results["age_years"] = results["sex"] = None
     for warning in results["warnings"]:
         warning["text"] = without_names(warning["text"], [patient.name, patient.id])
     study = replace(analysis.study, patient=replace(patient, name="", id="", study_date=""))

@@ -56,10 +56,13 @@ def write_exports(analysis: Analysis, folder: Path, kinds: Sequence[str], *, ano
 
 
 def _write_tables(results: Results, folder: Path) -> None:
-    rows: list[Sequence[object]] = [("key", "measurement", "value", "unit", "indexed_value", "indexed_unit")]
+    rows: list[Sequence[object]] = [
+        ("key", "measurement", "value", "unit", "indexed_value", "indexed_unit", "normal_range", "verdict", "range_source")
+    ]
     for row in rows_of(results):
         unit, indexed_unit = (each.replace("²", "2") for each in (row.unit, row.indexed_unit))  # spreadsheets guess encodings
-        rows.append((row.key, row.name, row.value, unit, row.indexed, indexed_unit))
+        rating = row.range_text.replace("²", "2"), row.verdict, row.normal and results["normal_ranges_note"]
+        rows.append((row.key, row.name, row.value, unit, row.indexed, indexed_unit, *rating))
     write_csv(folder / "measurements.csv", rows)
     notices = [[each["code"], each["slice"], each["phase"], each["text"], each["level"]] for each in results["warnings"]]
     write_csv(folder / "warnings.csv", [["code", "slice", "phase", "text", "level"], *notices])

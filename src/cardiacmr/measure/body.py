@@ -1,10 +1,13 @@
-"""Body size and surface area."""
+"""Age, sex, body size and surface area."""
 
+from cardiacmr.errors import InputError
 from cardiacmr.options import Options
-from cardiacmr.results.common import BodySize
+from cardiacmr.results.common import BodySize, Sex
 from cardiacmr.results.warnings import measuring as warn
 from cardiacmr.study import Notice, Patient
 
+SEXES: dict[str, Sex] = {"m": "male", "male": "male", "f": "female", "female": "female"}
+OLDEST_YEARS = 120
 _HEIGHT_CM = (35, 250)
 _WEIGHT_KG = (1, 400)
 _BODY_MASS_INDEX = (8, 100)
@@ -21,8 +24,18 @@ def body_fault(height_cm: float | None, weight_kg: float | None) -> str | None:
     return None
 
 
+def check_person(options: Options) -> None:
+    if options.age_years is not None and not 0 <= options.age_years <= OLDEST_YEARS:
+        raise InputError(f"An age of {options.age_years:g} is not plausible. Give it in years.")
+    if options.sex not in (None, *SEXES.values()):
+        raise InputError(f"The sex is 'male' or 'female', not {options.sex!r}. Leave it out where neither range fits.")
+
+
 def body_size(patient: Patient, options: Options) -> tuple[BodySize, list[Notice]]:
-    """Height, weight and Mosteller's area. What the user gave comes before the header, and nothing is guessed."""
+    """Age, sex, height, weight and Mosteller's area. What the user gave comes before the header, and nothing is guessed."""
+    check_person(options)
+    age = patient.age_years if options.age_years is None else options.age_years
+    sex = options.sex or SEXES.get(patient.sex.lower())
     height = options.height_cm or patient.height_cm or None
     weight = options.weight_kg or patient.weight_kg or None
     notices = []
@@ -32,4 +45,4 @@ def body_size(patient: Patient, options: Options) -> tuple[BodySize, list[Notice
     elif (options.height_cm or options.weight_kg) and not (height and weight):
         notices.append(warn.BODY_SIZE_INCOMPLETE(missing="weight" if height else "height"))
     area = (height * weight / 3600) ** 0.5 if height and weight else None
-    return {"height_cm": height, "weight_kg": weight, "bsa_m2": area}, notices
+    return {"age_years": age, "sex": sex, "height_cm": height, "weight_kg": weight, "bsa_m2": area}, notices

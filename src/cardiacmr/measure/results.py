@@ -2,18 +2,18 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from math import isfinite
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 
-from cardiacmr.results import FORMAT_VERSION, CineResults, Results, ScarResults, StoredNotice, by_key, quantities, shown
+from cardiacmr.measure.ranges import with_normal_ranges
+from cardiacmr.results import FORMAT_VERSION, Results, StoredNotice, by_key, quantities, shown
 from cardiacmr.results.common import Provenance
 from cardiacmr.results.quantity import PER_BODY_AREA
+from cardiacmr.results.tasks import TaskResults
 from cardiacmr.results.warnings.measuring import IMPLAUSIBLE_VALUE
 from cardiacmr.study import Notice, Segmentation, Study
 from cardiacmr.version import __version__
-
-TaskResults = TypeVar("TaskResults", CineResults, ScarResults)
 
 
 def provenance(study: Study, segmentation: Segmentation, notices: Iterable[Notice]) -> Provenance:
@@ -25,11 +25,13 @@ def provenance(study: Study, segmentation: Segmentation, notices: Iterable[Notic
         "edited": segmentation.edited,
         "warnings": [*map(_stored, dict.fromkeys((*study.warnings, *segmentation.warnings, *notices)))],
         "slice_spacing_mm": study.geometry.slice_mm,
+        "normal_ranges": None,
+        "normal_ranges_note": None,
     }
 
 
 def completed(results: TaskResults) -> TaskResults:
-    """As plain JSON, with what follows from the declarations: indexed twins, and warnings of implausible values."""
+    """As plain JSON, with what follows from the declarations: indexed twins, normal ranges, and warnings of implausible values."""
     results = plain(results)
     results["warnings"] += map(_stored, _implausible_values(results))
     values, area = by_key(results), results["bsa_m2"]
@@ -38,7 +40,7 @@ def completed(results: TaskResults) -> TaskResults:
         for key, quantity in quantities(results["task"]).items()
         if quantity.indexed
     }
-    return cast(TaskResults, {**results, **twins})
+    return with_normal_ranges(cast(TaskResults, {**results, **twins}))
 
 
 def plain(value: Any) -> Any:

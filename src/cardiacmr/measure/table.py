@@ -5,6 +5,7 @@ from typing import Any
 
 from cardiacmr.measure.conventions import SEGMENT_NAMES
 from cardiacmr.results import Code, Group, Quantity, Results, by_key, quantities, shown
+from cardiacmr.results.common import NormalRange, Verdict
 from cardiacmr.results.quantity import PER_BODY_AREA, PRIVATE_SCHEME
 from cardiacmr.results.tasks import declared_keys
 from cardiacmr.study import Task
@@ -14,13 +15,21 @@ SEGMENT_LABELS = tuple(f"{number} {name}" for number, name in enumerate(SEGMENT_
 
 @dataclass(frozen=True)
 class Row:
-    """One measurement. `value` is None where it cannot be measured, and `indexed` where there is no value per body area."""
+    """One measurement.
+
+    Attributes:
+        value: None where it cannot be measured.
+        indexed: None where there is no value per body area.
+        normal: its normal range. With `rated_per_m2` that is the indexed value's.
+    """
 
     key: str
     quantity: Quantity
     group: Group
     value: float | None
     indexed: float | None
+    normal: NormalRange | None = None
+    rated_per_m2: bool = False
 
     @property
     def name(self) -> str:
@@ -36,11 +45,11 @@ class Row:
 
     @property
     def text(self) -> str:
-        return shown(self.value, self.decimals)
+        return shown(self.value, self._decimals_of(self.value, rated=not self.rated_per_m2))
 
     @property
     def text_with_unit(self) -> str:
-        return shown(self.value, self.decimals, self.unit)
+        return shown(self.value, self._decimals_of(self.value, rated=not self.rated_per_m2), self.unit)
 
     @property
     def code(self) -> Code:
@@ -49,7 +58,7 @@ class Row:
 
     @property
     def indexed_text(self) -> str:
-        return "" if self.indexed is None else shown(self.indexed, self.decimals)
+        return "" if self.indexed is None else shown(self.indexed, self._decimals_of(self.indexed, rated=self.rated_per_m2))
 
     @property
     def indexed_unit(self) -> str:
@@ -58,6 +67,22 @@ class Row:
     @property
     def indexed_code(self) -> Code:
         return Code(self.key + PER_BODY_AREA, PRIVATE_SCHEME, f"{self.name} / BSA")
+
+    @property
+    def verdict(self) -> Verdict | None:
+        return self.normal["verdict"] if self.normal else None
+
+    @property
+    def range_text(self) -> str:
+        unit = self.indexed_unit if self.rated_per_m2 else self.unit
+        return f"{self.normal['low']:g} to {self.normal['high']:g}{' ' * (unit != '%')}{unit}" if self.normal else ""
+
+    def _decimals_of(self, value: float | None, *, rated: bool) -> int:
+        """More where a value outside its range would be rounded into it."""
+        if value is None or not (rated and self.normal) or self.verdict == "normal":
+            return self.decimals
+        low, high = self.normal["low"], self.normal["high"]
+        return next((n for n in range(self.decimals, self.decimals + 4) if not low <= round(value, n) <= high), self.decimals)
 
 
 @dataclass(frozen=True)
@@ -82,11 +107,13 @@ class Column:
 def rows_of(results: Results) -> list[Row]:
     """Every single-number measurement of the task, in reading order, whether measured or not."""
     values, declared = by_key(results), quantities(results["task"])
+    ranges = results["normal_ranges"] or {}
     return [
-        Row(key, quantity, group, values[key], values.get(key + PER_BODY_AREA))
+        Row(key, quantity, group, values[key], values.get(twin), ranges.get(twin) or ranges.get(key), twin in ranges)
         for group in Group
         for key, quantity in declared.items()
         if quantity.group is group and not quantity.per
+        for twin in [key + PER_BODY_AREA]
     ]
 
 
@@ -107,12 +134,13 @@ def slice_columns(results: Results) -> list[Column]:
 
 
 def flattened(results: Results) -> dict[str, Any]:
-    """A cohort's row: every key that holds one value, then each segment's under a key such as `segment_7_scar_percent`."""
+    """A cohort's row: every key that holds one value, each verdict, and segments as in `segment_7_scar_percent`."""
     values, declared = by_key(results), quantities(results["task"])
     cells: dict[str, Any] = {}
     for key, each in declared_keys(results["task"]).items():
         if each.is_scalar:
             cells |= {name: values[name] for name in (key, key + PER_BODY_AREA) if name in values}
+    cells |= {f"{key}_verdict": each["verdict"] for key, each in (results["normal_ranges"] or {}).items()}
     for key, quantity in declared.items():
         if quantity.per == "segment":
             cells |= {key.replace("segment_", f"segment_{n}_", 1): value for n, value in enumerate(values[key] or (), 1)}

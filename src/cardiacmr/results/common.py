@@ -6,6 +6,8 @@ from cardiacmr.results.quantity import Code, Group, Quantity
 from cardiacmr.study import Level
 
 Values = list[float | None]
+Sex = Literal["male", "female"]
+Verdict = Literal["low", "normal", "high"]
 LV_MASS = Quantity(
     "LV mass", "g", Group.LV, code=Code("18087-7", "LN", "Left Ventricle Mass"), indexed=True, headline=4, plausible=(25, 450)
 )
@@ -21,7 +23,20 @@ class StoredNotice(TypedDict):
     phase: int | None
 
 
-class Provenance(TypedDict):
+class NormalRange(TypedDict):
+    low: float
+    high: float
+    verdict: Verdict
+
+
+class Rating(TypedDict):
+    normal_ranges: Annotated[
+        dict[str, NormalRange] | None, "`{low, high, verdict}` under each key with a [normal range](report.md#normal-ranges)"
+    ]
+    normal_ranges_note: Annotated[str | None, "The ranges' source and population, or why none applies"]
+
+
+class Provenance(Rating):
     format_version: Annotated[int, "The version of this format"]
     software_version: Annotated[str, "The version of CardiacMR"]
     method: Annotated[str, "What made the contours"]
@@ -32,6 +47,8 @@ class Provenance(TypedDict):
 
 
 class BodySize(TypedDict):
+    age_years: Annotated[float | None, "The patient's age; `null` in anonymous results"]
+    sex: Annotated[Sex | None, "`male` or `female`; `null` in anonymous results"]
     height_cm: Annotated[float | None, Quantity("Height", "cm", Group.PATIENT)]
     weight_kg: Annotated[float | None, Quantity("Weight", "kg", Group.PATIENT)]
     bsa_m2: Annotated[float | None, Quantity("Body surface area", "m²", Group.PATIENT, digits=2)]

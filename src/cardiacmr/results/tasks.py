@@ -1,7 +1,7 @@
 """Results of either task."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 from cardiacmr.results.cine import CineResults
 from cardiacmr.results.quantity import Key, Quantity, keys_of
@@ -10,6 +10,7 @@ from cardiacmr.study import Task
 
 Results = CineResults | ScarResults
 """The content of `results.json`: a plain dictionary of JSON values. `results["task"]` tells the two apart."""
+TaskResults = TypeVar("TaskResults", CineResults, ScarResults)
 
 
 def declared_keys(task: Task) -> Mapping[str, Key]:
