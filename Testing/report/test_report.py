@@ -11,6 +11,7 @@ from report.analyses import analysis_of
 from skimage.draw import polygon2mask
 
 from cardiacmr import palette
+from cardiacmr.options import Share
 from cardiacmr.phantom import lge_phantom as make_lge
 from cardiacmr.report import render_report
 from cardiacmr.report.bullseye import bullseyes_of
@@ -20,24 +21,26 @@ from cardiacmr.study import Geometry, Notice, Study
 
 
 def cells(page, key):
-    return re.findall(r"<td[^>]*>(.*?)</td>", re.search(f'<tr id="{key}">(.*?)</tr>', page)[1])
+    return re.findall(r"<td[^>]*>(.*?)</td>", re.search(f'<tr id="{key}"[^>]*>(.*?)</tr>', page)[1])
 
 
 def test_the_cine_report_shows_the_numbers_and_every_slice_at_both_phases(cine_phantom):
-    page = render_report(analysis_of("cine", cine_phantom.study, cine_phantom.labels))
-    assert cells(page, "lv_edv_ml") == ["150", "mL", "79", "mL/m²"]
-    assert cells(page, "lv_ef_percent")[:2] == ["60", "%"]
+    analysis = analysis_of("cine", cine_phantom.study, cine_phantom.labels, age_years=35, sex="female")
+    page, edv = render_report(analysis), analysis.results["lv_edv_ml"]
+    assert cells(page, "lv_edv_ml") == [f"{edv:.0f}", "mL", f"{edv / 1.909:.0f}", "mL/m²", "57 to 99 mL/m²", ""]
+    assert cells(page, "lv_mass_g")[-2:] == ["32 to 52 g/m²", "high"]
     assert re.findall(r'aria-label="Slice (\d+), phase (\d+)"', page) == [(str(k), t) for k in range(12, 0, -1) for t in "18"]
-    assert page.count("<img ") == 4
+    assert re.findall(r'aria-label="Slice (\d+) through the beat"', page) == [str(k) for k in range(12, 0, -1)]
+    assert '<path class="papillary"' in page
     assert "Volume curve" in page
     assert "not edited" in page
 
 
-def test_the_scar_report_states_its_scope_settings_and_edits(lge_phantom):
+def test_the_scar_report_states_its_settings_and_edits(lge_phantom):
     found = {"edited": True, "parameters": {"n": 3.0}, "grey_zone": lge_phantom.labels == 2}
     page = render_report(analysis_of("scar", lge_phantom.study, lge_phantom.labels, found))
     assert cells(page, "scar_mass_g")[0] == f"{lge_phantom.scar_mass_g:.1f}"
-    for words in ("myocarditis", "n: 3", "edited by the reader", '<path class="scar"', '<path class="grey"'):
+    for words in ("Late enhancement", "n: 3", "edited by the reader", '<path class="scar"', '<path class="grey"'):
         assert words in page
 
 
@@ -60,12 +63,14 @@ def test_contours_lie_on_their_pixels_where_pixels_are_not_square():
     labels = beating([1])[..., ::2, 15:]
     study = Study(np.random.default_rng(0).normal(100.0 * (labels == 1), 3), Geometry.from_spacing(1, 2, 10))
     page = render_report(analysis_of("cine", study, labels))
-    tile = re.search(r'aria-label="Slice 4, phase 1">(.*?)</svg>', page)[1]
+    tile = re.search(r'aria-label="Slice 4, phase 1">(.*?)</svg>', page, re.DOTALL)[1]
     width, height, png = re.search(r'width="(.*?)" height="(.*?)".*?base64,(.*?)"', tile).groups()
     picture = np.asarray(Image.open(BytesIO(b64decode(png))))
-    outline = np.array(re.findall(r"([\d.]+),([\d.]+)", re.search('class="endo" d="(.*?)"', tile)[1]), float)[:, ::-1]
-    assert (float(height), float(width)) == (2 * picture.shape[0], picture.shape[1])
-    assert np.array_equal(polygon2mask(picture.shape, outline / (2, 1) - 0.5), picture > 127)
+    steps = np.array(re.findall(r"-?\d+", re.search('class="endo" d="(.*?)"', tile)[1]), float).reshape(-1, 2)
+    assert (float(height), float(width)) == (20 * picture.shape[0], 10 * picture.shape[1])
+    inside, bright = polygon2mask(picture.shape, steps.cumsum(0)[:, ::-1] / (20, 10) - 0.5), picture > 127
+    assert (inside ^ bright).sum() < 0.02 * bright.sum()
+    assert np.argwhere(inside).mean(0) == pytest.approx(np.argwhere(bright).mean(0), abs=0.15)
 
 
 @pytest.mark.parametrize(("shares", "curve"), [([1], False), ([1, 0.5], True)])
@@ -75,7 +80,7 @@ def test_a_bare_cavity_in_one_or_two_phases_makes_no_claim_that_it_cannot_back(s
     assert cells(page, "lv_mass_g")[0] == "n/a"
     assert ("Volume curve" in page) == curve
     assert 'id="regions"' not in page
-    assert "Right ventricle" not in page
+    assert "RV ejection fraction" not in page
 
 
 def coloured(picture, colour):
@@ -88,8 +93,8 @@ def test_the_curve_falls_with_the_volume_and_joins_no_bare_pair_of_phases(shares
     drawn = coloured(curve_picture(analysis_of("cine", study_of(labels), labels).results), palette.CAVITY)[50:]
     columns = np.flatnonzero(drawn.any(0))
     assert (np.diff(columns).max() < 100) == joined
-    heights = [520 - 50 - np.flatnonzero(drawn[:, column]).mean() for column in columns[[0, -1]]]
-    assert heights[1] / heights[0] == pytest.approx(0.5, abs=0.02)
+    heights = [520 - 50 + 9 - np.argwhere(drawn[:, at - 3 : at + 3])[:, 0].max() for at in columns[[10, -10]]]  # the rings
+    assert heights[1] / heights[0] == pytest.approx(0.5, abs=0.04)
 
 
 def test_the_histogram_shows_scar_over_muscle_and_the_threshold_between():
@@ -111,10 +116,19 @@ def test_the_report_says_which_form_of_a_method_ran(lge_phantom, published, word
     assert analysis.results["method"] + words in render_report(analysis)
 
 
-def test_papillary_muscles_are_drawn_where_they_count_as_mass(cine_phantom):
-    page = render_report(analysis_of("cine", cine_phantom.study, cine_phantom.labels, papillary="mass"))
-    assert '<path class="papillary"' in page
+def test_the_report_shows_a_share_and_the_phases_that_only_the_rv_has(cine_phantom):
+    options = {"shares": (Share("lv", 0, 9, 0.4),), "rv_es_phase": 10, "papillary": "mass"}
+    page = render_report(analysis_of("cine", cine_phantom.study, cine_phantom.labels, **options))
+    assert "LV 40%" in re.search(r'aria-label="Slice 10, phase 1">(.*?)</svg>', page, re.DOTALL)[1]
+    assert "Contours at the RV&#39;s ES (phase 11)" in page
     assert "count as mass" in page
+
+
+def test_a_large_noisy_study_stays_under_five_megabytes():
+    labels = np.tile(beating(np.linspace(1, 0.5, 50)), (1, 2, 1, 1)).repeat(2, 2).repeat(2, 3)
+    pixels = np.random.default_rng(0).integers(0, 256, labels.shape, np.uint8)
+    page = render_report(analysis_of("cine", Study(pixels, Geometry.from_spacing(0.5, 0.5, 5)), labels, rv_es_phase=7))
+    assert 1e6 < len(page.encode()) < 4e6  # late enhancement adds less than the rest
 
 
 def scar_direction_deg(bullseye):

@@ -7,12 +7,14 @@ from types import MappingProxyType
 from typing import Any
 
 from cardiacmr.analysis import analyse_cine, analyse_scar
-from cardiacmr.io import check_output, read_labels, read_study, write_analysis
-from cardiacmr.io.anonymous import anonymised
+from cardiacmr.examination import Examination
+from cardiacmr.io import check_output, read_examination, read_labels, read_study, write_analysis
 from cardiacmr.io.exports import check_exports
 from cardiacmr.io.output import REPORT, in_anonymous_cohort
 from cardiacmr.measure import measure_cine, measure_scar
+from cardiacmr.measure.ranges import RangeTable, with_normal_ranges
 from cardiacmr.options import CineOptions, Options, ScarOptions
+from cardiacmr.results import as_cine
 from cardiacmr.study import Analysis, Progress, Segmentation, Study, Task, no_progress
 
 _OF_A_COHORT = ("method", "parameters", "papillary")
@@ -26,6 +28,7 @@ class Job:
         labels: finished labels, in one file or one per phase, which are measured as they are.
         contours: a label file whose myocardium a scar method keeps. In a cohort, a pattern inside each study's folder.
         exports: any of `io.EXPORTS`.
+        ranges: a site's own normal ranges, as `io.range_table.read_range_table` gives them.
     """
 
     options: CineOptions | ScarOptions
@@ -36,10 +39,16 @@ class Job:
     report: bool = True
     anonymous: bool = False
     exports: Sequence[str] = ()
+    ranges: RangeTable | None = None
 
     @property
     def task(self) -> Task:
         return "cine" if isinstance(self.options, CineOptions) else "scar"
+
+    @property
+    def jobs(self) -> dict[Task, "Job"]:
+        """As an `ExamJob` has them."""
+        return {self.task: self}
 
     def run(
         self, inputs: Sequence[Path], out: Path, *, overwrite: bool = False, progress: Progress = no_progress
@@ -48,30 +57,46 @@ class Job:
         job = replace(self, anonymous=self.anonymous or in_anonymous_cohort(out))
         check_output(out, overwrite=overwrite, anonymous=job.anonymous)
         progress(0, "Reading")
-        analysis = job.analyse(job.read(inputs), progress)
+        examination = read_examination(inputs, series=job.series)
+        study = examination.pick(job.task).read(job.task)
+        job = job.tracked(study, examination)
+        analysis = job.analyse(study, progress)
         progress(1, "Writing")
         return analysis, job.write(analysis, out, overwrite=overwrite, inputs=inputs, choices=choices_in(job.options))
 
     def read(self, inputs: Sequence[Path]) -> Study:
         return read_study(inputs, task=self.task, series=self.series)
 
-    def analyse(self, study: Study, progress: Progress = no_progress) -> Analysis:
+    def tracked(self, study: Study, examination: Examination) -> "Job":
+        return self
+
+    def analyse(self, study: Study, progress: Progress = no_progress, cine: Analysis | None = None) -> Analysis:
         check_exports(study, self.exports)
         if self.labels:
             labels = read_labels(self.labels, study, label_map=self.label_map)
             return self.measure(study, Segmentation(labels, "given labels", edited=True))
         if isinstance(self.options, CineOptions):
-            return analyse_cine(study, self.options, progress=progress)
+            return self._rated(analyse_cine(study, self.options, progress=progress))
         contours = read_labels(self.contours, study, label_map=self.label_map) if self.contours else None
         return analyse_scar(study, self.options, contours=contours, progress=progress)
 
     def measure(self, study: Study, segmentation: Segmentation) -> Analysis:
         if isinstance(self.options, CineOptions):
-            return Analysis("cine", study, segmentation, measure_cine(study, segmentation, self.options))
+            return self._rated(Analysis("cine", study, segmentation, measure_cine(study, segmentation, self.options)))
         from cardiacmr.scar import with_grey_zone  # a cine run does not pay for the scar methods' imports
 
         segmentation = with_grey_zone(study, segmentation, self.options)
         return Analysis("scar", study, segmentation, measure_scar(study, segmentation, self.options))
+
+    def _rated(self, analysis: Analysis) -> Analysis:
+        return replace(analysis, results=with_normal_ranges(as_cine(analysis.results), self.ranges)) if self.ranges else analysis
+
+    def inputs(self, images: Sequence[Path]) -> list[Path]:
+        """Every file that the result is made from."""
+        return [*images, *self.labels, *([Path(self.contours)] if self.contours else [])]
+
+    def files(self) -> dict[str, bytes]:
+        return {}
 
     def write(
         self,
@@ -83,11 +108,11 @@ class Job:
         choices: Mapping[str, Any],
         extra_files: Mapping[str, bytes] = MappingProxyType({}),
     ) -> list[Path]:
-        files = dict(extra_files)
+        files = {**extra_files, **self.files()}
         if self.report:
             from cardiacmr.report import render_report  # a run without a report does not pay for its imports
 
-            files[REPORT] = render_report(anonymised(analysis) if self.anonymous else analysis, anonymous=self.anonymous).encode()
+            files[REPORT] = render_report(analysis, anonymous=self.anonymous).encode()
         return write_analysis(
             analysis,
             out,
@@ -95,7 +120,7 @@ class Job:
             exports=self.exports,
             extra_files=files,
             anonymous=self.anonymous,
-            inputs=[*inputs, *self.labels, *([Path(self.contours)] if self.contours else [])],
+            inputs=self.inputs(inputs),
             choices=choices,
         )
 

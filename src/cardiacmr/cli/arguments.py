@@ -1,6 +1,6 @@
 """Options that several commands share, and the `Job` that they describe."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -9,6 +9,8 @@ from cardiacmr.cli import values
 from cardiacmr.errors import InputError
 from cardiacmr.io import EXPORTS
 from cardiacmr.job import Job
+from cardiacmr.measure.body import SEXES
+from cardiacmr.measure.ranges import RangeTable
 from cardiacmr.methods import load_method, parameters_of
 from cardiacmr.options import CINE_METHODS, SCAR_METHODS, CineOptions, ScarOptions
 from cardiacmr.study import Task
@@ -16,13 +18,14 @@ from cardiacmr.study import Task
 VOXEL: dict[str, Any] = {"nargs": 3, "type": values.number, "metavar": ("I", "J", "K")}
 
 
-def add_tasks(parser: ArgumentParser) -> dict[Task, ArgumentParser]:
-    """The `cine` and `scar` forms of a command that does both."""
+def add_tasks(parser: ArgumentParser, *, exam: bool = False) -> dict[Any, ArgumentParser]:
+    """The `cine` and `scar` forms of a command that does both, and with `exam` that for whole examinations."""
     tasks = parser.add_subparsers(dest="task", required=True)
-    return {"cine": tasks.add_parser("cine", help="cine images"), "scar": tasks.add_parser("scar", help="late enhancement")}
+    forms = {"cine": "cine images", "scar": "late enhancement"} | ({"exam": "both, with one report"} if exam else {})
+    return {name: tasks.add_parser(name, help=summary) for name, summary in forms.items()}
 
 
-def add_inputs(parser: ArgumentParser) -> None:
+def add_inputs(parser: ArgumentParser, *, exam: bool = False) -> None:
     parser.add_argument(
         "inputs",
         nargs="+",
@@ -30,11 +33,15 @@ def add_inputs(parser: ArgumentParser) -> None:
         metavar="INPUT",
         help="a DICOM folder, zip or multi-frame file, a NIfTI or NRRD file, or one 3D file per phase",
     )
-    add_series(parser)
+    add_series(parser, exam=exam)
 
 
-def add_series(parser: ArgumentParser) -> None:
-    parser.add_argument("--series", help="the stack to use where an examination holds several: its number or description")
+def add_series(parser: ArgumentParser, *, exam: bool = False) -> None:
+    parser.add_argument(
+        "--series",
+        action="append" if exam else "store",
+        help="the stack to use where an examination holds several: its number or description" + "; once per task" * exam,
+    )
 
 
 def add_folder(parser: ArgumentParser) -> None:
@@ -64,23 +71,55 @@ def add_settings(parser: ArgumentParser) -> None:
     )
 
 
-def add_papillary(parser: ArgumentParser) -> None:
+def add_conventions(parser: ArgumentParser) -> None:
+    """A site's ways of reading a cine."""
     parser.add_argument(
         "--papillary", choices=("cavity", "mass"), default="cavity", help="what papillary muscles count as (default: cavity)"
     )
+    parser.add_argument("--normal-ranges", type=Path, metavar="TABLE", help="your own normal ranges, as CSV or .xlsx")
 
 
 def add_patient(parser: ArgumentParser, task: Task) -> None:
     """What the reader knows of this one patient's study."""
-    parser.add_argument("--height", dest="height_cm", type=values.number, metavar="CM", help="for indexed values")
-    parser.add_argument("--weight", dest="weight_kg", type=values.number, metavar="KG", help="for indexed values")
+    add_person(parser)
     parser.add_argument(
         "--rv-insertion", dest="rv_insertions", action="append", help="the anterior RV insertion, then the inferior", **VOXEL
     )
     if task == "cine":
-        add_papillary(parser)
-        parser.add_argument("--ed-phase", type=int, metavar="N", help="overrule the choice of end diastole")
-        parser.add_argument("--es-phase", type=int, metavar="N", help="overrule the choice of end systole")
+        add_beat(parser)
+
+
+def add_person(parser: ArgumentParser) -> None:
+    parser.add_argument("--height", dest="height_cm", type=values.number, metavar="CM", help="for indexed values")
+    parser.add_argument("--weight", dest="weight_kg", type=values.number, metavar="KG", help="for indexed values")
+    parser.add_argument("--age", dest="age_years", type=values.age, metavar="YEARS", help="for normal ranges")
+    parser.add_argument(
+        "--sex", type=lambda text: SEXES.get(text.lower(), text), choices=("male", "female"), help="for normal ranges"
+    )
+
+
+def add_beat(parser: ArgumentParser) -> None:
+    add_conventions(parser)
+    parser.add_argument("--ed-phase", type=int, metavar="N", help="overrule the choice of end diastole")
+    parser.add_argument("--es-phase", type=int, metavar="N", help="overrule the choice of end systole")
+    parser.add_argument("--rv-ed-phase", type=int, metavar="N", help="the same for the RV alone")
+    parser.add_argument("--rv-es-phase", type=int, metavar="N", help="the same for the RV alone")
+    parser.add_argument(
+        "--share",
+        dest="shares",
+        nargs=4,
+        action=_AppendShare,
+        metavar=("lv|rv", "PHASE", "SLICE", "SHARE"),
+        help="how much of a basal slice, from 0 to 1, lies in the ventricle; the other phases follow",
+    )
+
+
+class _AppendShare(Action):
+    def __call__(self, parser: ArgumentParser, namespace: Namespace, words: Any, option_string: str | None = None) -> None:
+        try:
+            namespace.shares = [*(namespace.shares or ()), values.share(*words)]
+        except ArgumentTypeError as error:
+            parser.error(f"argument --share: {error}")
 
 
 def add_label_map(parser: ArgumentParser) -> None:
@@ -107,7 +146,7 @@ def job_of(arguments: Namespace, task: Task) -> Job:
     given = {field.name: _frozen(getattr(arguments, field.name, None)) for field in fields(kind)}
     given["parameters"] = dict(getattr(arguments, "set", ()))
     options = kind(**{name: value for name, value in given.items() if value is not None})
-    if options.parameters:
+    if options.parameters and getattr(options, "threshold", None) is None:
         parameters_of(load_method(task, options.method), options.parameters)
     if len(options.rv_insertions) > 2:
         raise InputError("--rv-insertion was given more than twice. Give the anterior insertion, then the inferior one.")
@@ -120,7 +159,16 @@ def job_of(arguments: Namespace, task: Task) -> Job:
         report=not arguments.no_report,
         anonymous=arguments.anonymous,
         exports=tuple(dict.fromkeys(arguments.export)),
+        ranges=_ranges(getattr(arguments, "normal_ranges", None)) if task == "cine" else None,
     )
+
+
+def _ranges(path: Path | None) -> RangeTable | None:
+    if path is None:
+        return None
+    from cardiacmr.io.range_table import read_range_table  # slow to import
+
+    return read_range_table(path)
 
 
 def _frozen(value: Any) -> Any:

@@ -6,7 +6,7 @@ from collections import Counter
 from pathlib import Path
 
 from cardiacmr.cli import arguments as shared
-from cardiacmr.cli import values
+from cardiacmr.cli import exam, values
 from cardiacmr.cli.terminal import progress_bar
 from cardiacmr.cohort import analyse_cohort
 from cardiacmr.cohort.tables import PAGE, TABLE, state_of
@@ -14,24 +14,27 @@ from cardiacmr.errors import InputError
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    for task, form in shared.add_tasks(parser).items():
+    for task, form in shared.add_tasks(parser, exam=True).items():
         form.add_argument("folder", type=Path, metavar="FOLDER", help="each of its entries is one study")
         shared.add_output(form)
         where = form.add_mutually_exclusive_group()
         where.add_argument("--jobs", type=values.count, metavar="N", help="studies at a time (default: one per core)")
         where.add_argument("--scheduler", metavar="ADDRESS", help="a Dask scheduler whose workers see the same files")
-        form.add_argument("--demographics", type=Path, metavar="TABLE", help="CSV or .xlsx: study, height, weight, sex")
+        form.add_argument("--demographics", type=Path, metavar="TABLE", help="CSV or .xlsx: study, height, weight, sex, age")
         form.add_argument(
             "--columns", nargs="+", metavar="TITLE", help="its columns for cohort.csv (default: all, and none with --anonymous)"
         )
         form.add_argument("--key", type=Path, metavar="FILE", help="for the key of --anonymous (default: DIR-key.csv)")
-        shared.add_series(form)
-        shared.add_method(form, task)
-        if task == "cine":
-            shared.add_papillary(form)
+        shared.add_series(form, exam=task == "exam")
+        if task == "exam":
+            exam.add_methods(form)
         else:
+            shared.add_method(form, "cine" if task == "cine" else "scar")
+        if task == "scar":
             form.add_argument("--contours", metavar="PATTERN", help="a label file in each study's folder, as 'Contours/*.nii.gz'")
             shared.add_label_map(form)
+        else:
+            shared.add_conventions(form)
 
 
 def run(arguments: Namespace) -> None:
@@ -39,7 +42,7 @@ def run(arguments: Namespace) -> None:
         cohort = analyse_cohort(
             arguments.folder,
             arguments.out,
-            shared.job_of(arguments, arguments.task),
+            exam.job_of(arguments) if arguments.task == "exam" else shared.job_of(arguments, arguments.task),
             demographics=arguments.demographics,
             columns=arguments.columns,
             key=arguments.key,

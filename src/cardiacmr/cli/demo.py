@@ -5,11 +5,18 @@ from pathlib import Path
 
 from cardiacmr.cli import arguments as shared
 from cardiacmr.cli.terminal import print_warnings, progress_bar
-from cardiacmr.job import Job
+from cardiacmr.exam import check_exam_output
+from cardiacmr.exam_job import ExamJob
+from cardiacmr.io import check_output
+from cardiacmr.io.output import FINDINGS, REPORT, RESULTS
+from cardiacmr.job import Job, choices_in
 from cardiacmr.measure.table import rows_of
 from cardiacmr.options import CineOptions, ScarOptions
-from cardiacmr.phantom import Phantom, cine_phantom, lge_phantom, write_dicom
+from cardiacmr.phantom import Phantom, examination_phantom, write_examination
 from cardiacmr.results import Results, read_results, shown
+from cardiacmr.study import Task
+
+_AGE_YEARS = 55
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -18,26 +25,40 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    beating, infarct, report = cine_phantom(), lge_phantom(), not arguments.no_report
-    cine = Job(options=CineOptions(), report=report)
-    scar = Job(options=ScarOptions(rv_insertions=infarct.rv_insertions), report=report)
-    for title, job, phantom, keys in (
-        ("Beating phantom", cine, beating, ("lv_edv_ml", "lv_esv_ml", "lv_ef_percent", "lv_mass_g")),
-        ("Infarct phantom", scar, infarct, ("lv_mass_g", "scar_mass_g", "scar_percent")),
+    beating, infarct = examination_phantom()
+    whole = arguments.out / "exam"
+    parts: dict[Task, Path] = {"cine": arguments.out / "cine-phantom", "scar": arguments.out / "scar-phantom"}
+    kept = any((folder / RESULTS).exists() for folder in parts.values()) and not arguments.overwrite
+    if not kept:
+        _analyse(beating, infarct, whole, parts, report=not arguments.no_report, overwrite=arguments.overwrite)
+    for title, folder, phantom, keys in (
+        ("Beating phantom", parts["cine"], beating, ("lv_edv_ml", "lv_esv_ml", "lv_ef_percent", "lv_mass_g")),
+        ("Infarct phantom", parts["scar"], infarct, ("lv_mass_g", "scar_mass_g", "scar_percent")),
     ):
-        folder = arguments.out / f"{job.task}-phantom"
-        kept = (folder / "results.json").exists() and not arguments.overwrite
-        if not kept:
-            _analyse(job, phantom, folder)
         _compare(title, read_results(folder), phantom, keys)
-        print(f"{'Kept from an earlier run (--overwrite repeats it)' if kept else 'Results'}: {folder}")
-        print(f"Open {folder / 'report.html'}\n" if (folder / "report.html").exists() else "")
+        print(f"{'Kept from an earlier run (--overwrite repeats it)' if kept else 'Results'}: {folder}\n")
+    if (whole / FINDINGS).exists():
+        print((whole / FINDINGS).read_text("utf-8"))
+    if (whole / REPORT).exists():
+        print(f"Open {whole / REPORT}")
 
 
-def _analyse(job: Job, phantom: Phantom, folder: Path) -> None:
-    write_dicom(phantom.study, folder / "dicom", task=job.task)
+def _analyse(beating: Phantom, infarct: Phantom, whole: Path, parts: dict[Task, Path], *, report: bool, overwrite: bool) -> None:
+    """The examination is analysed once. Each stack's folder then gets what a run on it alone would write."""
+    check_exam_output(whole, overwrite=overwrite)
+    for folder in parts.values():
+        check_output(folder, overwrite=overwrite)
+    images = {task: folder / "dicom" for task, folder in parts.items()}
+    images["scar"].mkdir(parents=True, exist_ok=True)
+    for path in write_examination(beating, infarct, images["cine"]):
+        if path.name.startswith("scar-"):
+            path.replace(images["scar"] / path.name)
+    cine = Job(options=CineOptions(age_years=_AGE_YEARS, sex="male"), report=report)
+    scar = Job(options=ScarOptions(age_years=_AGE_YEARS, sex="male"), report=report)
     with progress_bar() as progress:
-        job.run([folder / "dicom"], folder, overwrite=True, progress=progress)
+        exam, _ = ExamJob(cine=cine, scar=scar, report=report).run([*images.values()], whole, overwrite=True, progress=progress)
+    for analysis, job in zip(exam.analyses, (cine, scar), strict=True):
+        job.write(analysis, parts[job.task], overwrite=True, inputs=[images[job.task]], choices=choices_in(job.options))
 
 
 def _compare(title: str, results: Results, phantom: Phantom, keys: tuple[str, ...]) -> None:

@@ -12,13 +12,14 @@ from cardiacmr.errors import InputError
 from cardiacmr.version import __version__
 
 COMMANDS = {
+    "exam": "analyse an examination's cine and late enhancement, and write one report",
     "cine": "segment a cine study and measure ventricular function",
     "scar": "find and measure scar in a late-enhancement study",
     "measure": "measure labels that were drawn or corrected elsewhere",
     "batch": "analyse a folder of studies, on all cores or on a cluster",
     "evaluate": "score methods against reference labels, and repeat the papers' experiments",
     "train-scar": "train the Bayes scar classifier on your own labelled cases",
-    "demo": "make two phantoms with known volumes, and analyse them",
+    "demo": "make a phantom examination with known volumes, and analyse it",
 }
 
 

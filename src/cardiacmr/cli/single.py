@@ -3,8 +3,7 @@
 from argparse import Namespace
 
 from cardiacmr.cli.arguments import job_of
-from cardiacmr.cli.terminal import print_results, progress_bar
-from cardiacmr.io.record import is_kept
+from cardiacmr.cli.terminal import print_kept, print_results, progress_bar
 from cardiacmr.study import Task
 
 
@@ -13,6 +12,5 @@ def run_single(arguments: Namespace, task: Task) -> None:
     with progress_bar() as progress:
         analysis, files = job.run(arguments.inputs, arguments.out, overwrite=arguments.overwrite, progress=progress)
     print_results(analysis.results)
-    for path in filter(is_kept, files):
-        print(f"Note: a file that was in the way of the results is kept as {path}")
+    print_kept(files)
     print(f"\nCheck the contours in {arguments.out / ('report.html' if job.report else 'labels.nii.gz')}")

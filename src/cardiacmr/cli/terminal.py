@@ -2,9 +2,11 @@
 
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
+from cardiacmr.io.record import is_kept
 from cardiacmr.measure.table import rows_of
 from cardiacmr.results import Results, StoredNotice
 from cardiacmr.study import Progress
@@ -17,13 +19,21 @@ def print_results(results: Results) -> None:
     width = max(len(row.name) for row in rows)
     for row in rows:
         indexed = f"{row.indexed_text:>6} {row.indexed_unit}" if row.indexed_text else ""
-        print(f"{row.name:<{width}} {row.text:>7} {row.unit:<6}{indexed}".rstrip())
+        rating = f"{row.verdict.upper() * (row.verdict != 'normal'):<5}normal: {row.range_text}" if row.verdict else ""
+        print(f"{row.name:<{width}} {row.text:>7} {row.unit:<6}{indexed:<16}{rating}".rstrip())
+    if results["task"] == "cine":
+        print(results["normal_ranges_note"])
     print_warnings(results)
 
 
 def print_warnings(results: Results) -> None:
     for warning in results["warnings"]:
         print(f"{'Warning' if warning['level'] == 'check' else 'Note'}{_place(warning)}: {warning['text']}")
+
+
+def print_kept(files: Iterable[Path]) -> None:
+    for path in filter(is_kept, files):
+        print(f"Note: what was in the way of the results is kept as {path}")
 
 
 def _place(warning: StoredNotice) -> str:

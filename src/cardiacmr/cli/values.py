@@ -4,6 +4,8 @@ import re
 from argparse import ArgumentTypeError
 from math import isfinite
 
+from cardiacmr.measure.body import OLDEST_YEARS
+from cardiacmr.options import Share
 from cardiacmr.study import Label
 
 _LABELS = {"0": 0, "background": 0} | {key: label.value for label in Label for key in (label.name.lower(), str(label.value))}
@@ -16,6 +18,18 @@ def number(text: str) -> float:
     except ValueError:
         pass
     raise ArgumentTypeError(f"{text!r} is not a number. Write it with a decimal point and without a unit.")
+
+
+def age(text: str) -> float:
+    if not 0 <= (years := number(text)) <= OLDEST_YEARS:
+        raise ArgumentTypeError(f"{text!r} is not an age in years.")
+    return years
+
+
+def share(ventricle: str, phase: str, index: str, value: str) -> Share:
+    if ventricle.lower() not in ("lv", "rv") or not (phase.isdecimal() and index.isdecimal() and 0 <= number(value) <= 1):
+        raise ArgumentTypeError("give lv or rv, a phase and a slice counted from 0, and a share from 0 to 1.")
+    return Share("lv" if ventricle.lower() == "lv" else "rv", int(phase), int(index), number(value))
 
 
 def count(text: str) -> int:

@@ -6,12 +6,12 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from pathlib import Path, PurePath
 
-from cardiacmr.cohort.member import Member
+from cardiacmr.cohort.member import Member, results_folders
 from cardiacmr.cohort.tables import own_tables
 from cardiacmr.errors import InputError
 from cardiacmr.io.anonymous import without_names
 from cardiacmr.io.files import Opener, list_files, printable
-from cardiacmr.io.output import REPORT, RESULTS
+from cardiacmr.io.output import REPORT
 from cardiacmr.io.record import check_only_ours, read_record
 from cardiacmr.io.tables import write_csv
 
@@ -38,7 +38,7 @@ class Numbering:
     def check(self, members: Sequence[Member]) -> None:
         """Refuse to give an entry the number of another one's results, as a missing or outdated key would."""
         for member in members:
-            if member.folder.name not in self._known and (member.folder / RESULTS).exists() and not member.has_its_input():
+            if member.folder.name not in self._known and member.finished_parts and not member.has_its_input():
                 raise InputError(
                     f"The key does not say whose results {member.folder.name} holds. "
                     f"Put the cohort's key back as {self._key}, name it with --key, or choose a new folder."
@@ -59,7 +59,7 @@ def _read_key(key: Path) -> dict[str, str]:
 
 def check_folder(out: Path) -> None:
     """A folder becomes anonymous only if all in it is ours to replace. What its user adds afterwards is theirs to judge."""
-    if not all(_NUMBERED.fullmatch(path.parent.name) for path in out.glob(f"*/{RESULTS}")):
+    if not all(_NUMBERED.fullmatch(folder.name) for folder in results_folders(out)):
         raise InputError(f"{out} holds results under their entries' names. Choose a new folder for an anonymous run.")
     if not read_record(out).anonymous:
         check_only_ours(out, [*own_tables(out), *(path.name for path in out.iterdir() if _NUMBERED.fullmatch(path.name))])
@@ -67,9 +67,9 @@ def check_folder(out: Path) -> None:
 
 def check_leftovers(out: Path, analysed: Collection[Path]) -> None:
     """A study that failed, or is gone from the input, keeps the files of an earlier run, which may have named the patient."""
-    for folder in sorted({path.parent for path in out.glob(f"*/{RESULTS}")}.difference(analysed)):
+    for folder in sorted(set(results_folders(out)).difference(analysed)):
         named_report = (folder / REPORT).is_file() and b">anonymous<" not in (folder / REPORT).read_bytes()
-        if not read_record(folder).anonymous and (named_report or any(folder.glob("*.dcm"))):
+        if not read_record(folder).anonymous and (named_report or any(folder.rglob("*.dcm"))):
             raise InputError(
                 f"The cohort is analysed, but {folder.name} still holds an earlier run's files that name the patient. "
                 "Move that folder away before you share the results."

@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from cardiacmr.cohort.member import Member
 from cardiacmr.errors import InputError
 from cardiacmr.io import list_series, read_labels
 from cardiacmr.io.output import LABELS, REPORT
 from cardiacmr.io.record import Record, fingerprint, read_record
 from cardiacmr.io.volumes import read_volume
 from cardiacmr.job import Job, choices_in
+from cardiacmr.options import Share
 from cardiacmr.results import Results, read_results
 from cardiacmr.study import Label, Segmentation, Study, Voxel, wall_of
 
@@ -33,11 +33,10 @@ class Correction:
     choices: Mapping[str, Any]
 
 
-def correction_in(member: Member) -> Correction:
+def correction_in(folder: Path, entry: Path, job: Job) -> Correction:
     """Raises `InputError` unless the contours were drawn on the entry's images."""
-    job, folder = member.job, member.folder
     record, results = read_record(folder), read_results(folder)
-    studies = _studies(job, member.entry) if results["task"] == job.task else ()
+    studies = _studies(job, entry) if results["task"] == job.task else ()
     study = next((study for study in studies if _is_drawn_on(study, folder, record)), None)
     if study is None:
         raise InputError(
@@ -47,6 +46,8 @@ def correction_in(member: Member) -> Correction:
     labels = read_labels(folder / LABELS, study)
     ours, chosen = choices_in(job.options), record.choices or _choices_shown(results, study, labels)
     choices = {name: _frozen(chosen.get(name, unset)) for name, unset in choices_in(type(job.options)()).items()}
+    if "shares" in choices:
+        choices["shares"] = tuple(Share(*each) for each in choices["shares"])
     exports = [kind for kind, pattern in _EXPORT_FILES.items() if any(Path(name).match(pattern) for name in record.files)]
     job = replace(
         job,

@@ -1,4 +1,4 @@
-"""The user's table: height, weight and sex per study, and any other columns."""
+"""The user's table: height, weight, sex and age per study, and any other columns."""
 
 import re
 import unicodedata
@@ -7,14 +7,15 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from cardiacmr.io.sheet import Rows, readings_of
 from cardiacmr.errors import InputError
 from cardiacmr.io.files import printable
-from cardiacmr.measure.body import body_fault
+from cardiacmr.io.sheet import Rows, readings_of
+from cardiacmr.measure.body import OLDEST_YEARS, body_fault
 
 UNITS = {
     "height": {"cm": 1.0, "m": 100.0, "in": 2.54, "inch": 2.54, "inches": 2.54, "metres": 100.0, "meters": 100.0},
     "weight": {"kg": 1.0, "kgs": 1.0, "lb": 0.45359237, "lbs": 0.45359237, "pounds": 0.45359237},
+    "age": {"y": 1.0, "yr": 1.0, "yrs": 1.0, "years": 1.0, "months": 1 / 12},
 }
 _KEYS = [word + end for word in ("study", "entry", "case", "folder", "file", "subject", "patient") for end in ("", "id", "name")]
 _KEYS += ["id", "name"]
@@ -22,6 +23,7 @@ _TITLES = {
     "height": "height|ht|hgt|stature|(?<=body)length|(?<=patient)size|(?:körper)?grösse|groesse|taille|altura|altezza|lengte",
     "weight": "weight|wt|wgt|(?<=body)mass|(?:körper)?gewicht|poids|peso",
     "sex": "gender|geschlecht|geslacht|sesso|sex[eo]?",
+    "age": "[aâ]ge(?:at(?:scan|exam|study|mri?|cmr))?|alter|edad|età|leeftijd",
 }
 _TITLE = {column: re.compile(rf"(?:patients?|body)?(?:{words})(?:in(?!ch|$))?(.*)") for column, words in _TITLES.items()}
 _SEXES = {"m": "M", "male": "M", "man": "M", "f": "F", "female": "F", "woman": "F", "w": "F", "o": "O", "other": "O"}
@@ -36,6 +38,7 @@ class Line:
     weight_kg: float | None = None
     sex: str = ""
     others: Mapping[str, str] = field(default_factory=dict)
+    age_years: float | None = None
 
 
 @dataclass(frozen=True)
@@ -64,7 +67,7 @@ def read_demographics(
             spellings[spelling].append(name)
     bodies: dict[str, Line] = {}
     others: dict[str, dict[str, list[str]]] = defaultdict(lambda: {title: [] for title in kept})
-    strays = []
+    strays, ageless = [], []
     for line, row in enumerate(rows[header.line :], header.line + 1):
         cells = {column: _plain(row[place]) if place < len(row) else "" for column, place in header.places.items()}
         matches = spellings.get(cells["study"]) or spellings.get(_loose(cells["study"]), [])
@@ -79,6 +82,7 @@ def read_demographics(
                 raise InputError("this study has other values on an earlier line. Keep one of the two.")
         except InputError as error:
             raise InputError(f"In line {line} of {path}, {error}") from None
+        ageless += [line] * (body.age_years is None and cells.get("age", "") not in _MISSING)
         for title, place in kept.items():
             others[name][title] += filter(None, map(str.strip, row[place : place + 1]))
     if not bodies:
@@ -87,7 +91,7 @@ def read_demographics(
         name: replace(body, others={title: "; ".join(dict.fromkeys(cells)) for title, cells in others[name].items()})
         for name, body in bodies.items()
     }
-    return lines, _messages(header, kept, strays, len(names) - len(lines))
+    return lines, _messages(header, kept, strays, ageless, len(names) - len(lines))
 
 
 def _chosen(others: dict[str, int], columns: Collection[str]) -> dict[str, int]:
@@ -97,14 +101,17 @@ def _chosen(others: dict[str, int], columns: Collection[str]) -> dict[str, int]:
     return {title: place for title, place in others.items() if _plain(title) in wanted}
 
 
-def _messages(header: _Header, kept: Collection[str], strays: list[int], unlisted: int) -> list[str]:
+def _messages(header: _Header, kept: Collection[str], strays: list[int], ageless: list[int], unlisted: int) -> list[str]:
     messages = []
-    if strays:
-        lines = ", ".join(map(str, strays[:10])) + ", ..." * (len(strays) > 10)
-        messages.append(f"These lines of the table name no study, and are not used: {lines}.")
+    for numbers, fault in ((strays, "name no study, and are"), (ageless, "give an age that is no number of years, and it is")):
+        if numbers:
+            lines = ", ".join(map(str, numbers[:10])) + ", ..." * (len(numbers) > 10)
+            messages.append(f"These lines of the table {fault} not used: {lines}.")
     if unlisted:
         messages.append(f"The table has no line for {unlisted} of the studies. Their headers are used.")
-    if header.others and (missing := " or ".join(column for column in _TITLES if column not in header.places)):
+    if header.others and (
+        missing := " or ".join(column for column in ("height", "weight", "sex") if column not in header.places)
+    ):
         messages.append(
             f"The table has no column called {missing}, so the headers are used. If one of these is meant, rename it: "
             f"{_listed(header.others)}."
@@ -180,17 +187,27 @@ def _candidates(column: str, titles: list[str]) -> dict[int, str]:
     """The place and unit of each title that means this column. `Weight loss` does only where no `Weight` stands beside it."""
     found = {place: match[1] for place, title in enumerate(titles) if (match := _TITLE[column].fullmatch(title))}
     clear = {place: unit for place, unit in found.items() if unit in ("", "mf", "fm", *UNITS.get(column, ()))}
+    if column == "age":  # an age group, or the age at some other event, is not the age at the examination
+        return clear
     return clear or {place: unit for place, unit in found.items() if column in titles[place] or "gender" in titles[place]}
 
 
 def _body(cells: dict[str, str], units: dict[str, str]) -> Line:
-    height, weight = (_quantity(column, cells.get(column, ""), units.get(column, "")) for column in UNITS)
+    height, weight = (_quantity(column, cells.get(column, ""), units.get(column, "")) for column in ("height", "weight"))
     sex = cells.get("sex", "")
     if sex not in _MISSING and sex not in _SEXES:
         raise InputError(f"the sex {sex!r} is not known. Write M, F or O, or leave it empty.")
     if fault := body_fault(height, weight):
         raise InputError(f"the values are wrong. {fault} Correct them, or name the unit, as in `height (in)` or `weight (lb)`.")
-    return Line(height, weight, _SEXES.get(sex, ""))
+    return Line(height, weight, _SEXES.get(sex, ""), age_years=_age(cells.get("age", ""), units.get("age", "")))
+
+
+def _age(cell: str, unit: str) -> float | None:
+    """Anonymisers write the oldest as `90+` or `>89`. A band such as `40-49` is no age."""
+    found = re.fullmatch(r"(?:[>≥]=? ?(?=89|90))?(\d+(?:[.,]\d*)?)(?:(?<=89|90)\+)? ?([a-z]*)", cell)
+    factor = found and UNITS["age"].get(found[2] or unit or "y")
+    years = found and factor and float(found[1].replace(",", ".")) * factor
+    return years if years and years <= OLDEST_YEARS else None
 
 
 def _quantity(column: str, cell: str, unit: str) -> float | None:

@@ -10,10 +10,13 @@ from typing import Any
 
 from cardiacmr.cohort.demographics import Line
 from cardiacmr.errors import InputError
+from cardiacmr.exam_job import ExamJob
 from cardiacmr.io.files import Opener, list_files
 from cardiacmr.io.output import LABELS, RESULTS
 from cardiacmr.io.record import read_record
 from cardiacmr.job import Job
+from cardiacmr.results.exam import TASKS
+from cardiacmr.study import Task
 from cardiacmr.version import __version__
 
 ORIGIN = "origin.json"
@@ -34,6 +37,8 @@ class Standing(Enum):
     """Another version's result for this input and these settings."""
     CORRECTED = auto()
     """A reader's contours that no run of the cohort has measured yet."""
+    UNFINISHED = auto()
+    """A part of an examination, from a run that was killed before it wrote the rest."""
     STALE = auto()
 
     @property
@@ -52,27 +57,40 @@ class Member:
 
     entry: Path
     folder: Path
-    job: Job
+    job: Job | ExamJob
     overwrite: bool
     line: Line = field(default_factory=Line)
     version: str = __version__
 
+    @property
+    def parts(self) -> dict[Task, Path]:
+        """Each task's folder."""
+        return {task: self.folder / task if isinstance(self.job, ExamJob) else self.folder for task in self.job.jobs}
+
+    @property
+    def finished_parts(self) -> dict[Task, Path]:
+        return {task: folder for task, folder in self.parts.items() if (folder / RESULTS).exists()}
+
     def origin(self) -> dict[str, Any]:
         """Digests of what the result depends on. No name or path of the study goes into them, so none can be guessed back."""
-        job = self.job
-        settings = [job.task, _given(job) | {"options": _given(job.options), "exports": sorted(job.exports)}, self.line.sex]
-        models = [_stamps(Path(path)) for name in ("classifier", "weights") if (path := job.options.parameters.get(name))]
+        settings, models = [], []
+        for job in self.job.jobs.values():
+            settings += [job.task, _given(job) | {"options": _given(job.options), "exports": sorted(job.exports)}, self.line.sex]
+            models += [_stamps(Path(path)) for name in ("classifier", "weights") if (path := job.options.parameters.get(name))]
+        if isinstance(self.job, ExamJob):
+            settings += [self.job.series, self.job.report]
         return {"format_version": FORMAT_VERSION, "settings": digest(settings, models), "input": digest(_stamps(self.entry))}
 
     def stored(self, name: str) -> dict[str, Any]:
-        """One of the folder's JSON files as it was written. It is empty where there is none."""
-        with suppress(OSError, ValueError, TypeError):
-            return dict(json.loads((self.folder / name).read_bytes()))
-        return {}
+        return _stored(self.folder / name)
 
-    def is_corrected(self) -> bool:
-        """Whether the folder's labels are a reader's, measured into it or changed in place."""
-        return bool(self.stored(RESULTS).get("edited")) or self._has_changed_labels()
+    def corrected_parts(self) -> dict[Task, Path]:
+        """Those whose labels are a reader's, measured into the folder or changed in place."""
+        return {
+            task: folder
+            for task, folder in self.parts.items()
+            if _stored(folder / RESULTS).get("edited") or _has_changed_labels(folder)
+        }
 
     def has_its_input(self) -> bool:
         """Whether the folder's result was made from the entry's files as they are now."""
@@ -82,29 +100,31 @@ class Member:
         return False
 
     def standing(self) -> Standing:
-        results, origin = self.stored(RESULTS), self.stored(ORIGIN)
-        if not (self.folder / RESULTS).exists():
-            return Standing.NOTHING
-        if self._has_changed_labels() or (results.get("edited") and origin.get("results") != digest(results)):
+        folders, origin = self.finished_parts.values(), self.stored(ORIGIN)
+        found = [_stored(folder / RESULTS) for folder in folders]
+        if not found:
+            return Standing.STALE if _holds_results(self.folder) else Standing.NOTHING
+        edited = any(results.get("edited") for results in found)
+        if any(map(_has_changed_labels, folders)) or (edited and origin.get("results") != digest(*found)):
             return Standing.CORRECTED
         first = origin.get("format_version") == 1
         try:
-            expected = self._origin_of_format_1(results["software_version"]) if first else self.origin()
+            expected = self._origin_of_format_1(found[0]["software_version"]) if first else self.origin()
         except (InputError, OSError, KeyError):
             return Standing.STALE
-        if not (expected | {"results": digest(results)}).items() <= origin.items():
-            return Standing.STALE
-        if not first and results["software_version"] == self.version:
+        if not (expected | {"results": digest(*found)}).items() <= origin.items():
+            own = [_stored(folder / ORIGIN) for folder in folders]
+            begun = any(each != origin and expected.items() <= each.items() for each in own)
+            return Standing.UNFINISHED if begun else Standing.STALE
+        if not first and found[0]["software_version"] == self.version:
             return Standing.CURRENT
-        names_patient = first and self.job.anonymous and any(kind.startswith("dicom") for kind in self.job.exports)
+        exports = [kind for job in self.job.jobs.values() for kind in job.exports]
+        names_patient = first and self.job.anonymous and any(kind.startswith("dicom") for kind in exports)
         return Standing.STALE if self.overwrite or names_patient else Standing.OLDER
 
-    def _has_changed_labels(self) -> bool:
-        record, labels = read_record(self.folder), self.folder / LABELS
-        return bool(record.images) and labels.is_file() and not record.wrote(labels)
-
     def _origin_of_format_1(self, version: str) -> dict[str, Any]:
-        job, classifier = self.job, self.job.options.parameters.get("classifier")
+        job = next(iter(self.job.jobs.values()))
+        classifier = job.options.parameters.get("classifier")
         names = ("method", "parameters", "rv_insertions", "height_cm", "weight_kg", *_OPTIONS_OF_FORMAT_1[job.task])
         fields = {
             name: getattr(job, name) for name in ("task", "series", "labels", "label_map", "report", "anonymous", "exports")
@@ -116,6 +136,27 @@ class Member:
             ),
             "input": digest(_stamps(self.entry, sampled=False)),
         }
+
+
+def results_folders(out: Path) -> list[Path]:
+    """The folders of a cohort that hold a study's results, or an examination's."""
+    return sorted(filter(_holds_results, out.glob("*/")))
+
+
+def _holds_results(folder: Path) -> bool:
+    return any((folder / part / RESULTS).exists() for part in ("", *TASKS))
+
+
+def _stored(path: Path) -> dict[str, Any]:
+    """A JSON file as it was written. It is empty where there is none."""
+    with suppress(OSError, ValueError, TypeError):
+        return dict(json.loads(path.read_bytes()))
+    return {}
+
+
+def _has_changed_labels(folder: Path) -> bool:
+    record, labels = read_record(folder), folder / LABELS
+    return bool(record.images) and labels.is_file() and not record.wrote(labels)
 
 
 def _given(settings: Any) -> dict[str, Any]:

@@ -12,14 +12,15 @@ from cardiacmr.cohort.cluster import run_on_cluster
 from cardiacmr.cohort.demographics import Line, read_demographics
 from cardiacmr.cohort.entries import entries_of
 from cardiacmr.cohort.local import run_locally
-from cardiacmr.cohort.member import Member, Standing
+from cardiacmr.cohort.member import Member, Standing, results_folders
 from cardiacmr.cohort.tables import PAGE, TABLE, Row, check_tables, row_of, write_tables
 from cardiacmr.cohort.work import analyse_member
 from cardiacmr.errors import InputError
+from cardiacmr.exam_job import ExamJob
 from cardiacmr.imaging.cores import cores
-from cardiacmr.io.output import RESULTS
 from cardiacmr.io.staging import claimed
 from cardiacmr.job import Job
+from cardiacmr.measure.body import SEXES
 from cardiacmr.study import Progress, no_progress
 
 
@@ -41,7 +42,7 @@ class Cohort:
 def analyse_cohort(
     folder: Path | str,
     out: Path | str,
-    job: Job,
+    job: Job | ExamJob,
     *,
     demographics: Path | str | None = None,
     columns: Collection[str] | None = None,
@@ -58,7 +59,7 @@ def analyse_cohort(
     processes, so a script must call this under `if __name__ == "__main__":`.
 
     Args:
-        demographics: a table of height, weight and sex per study.
+        demographics: a table of height, weight, sex and age per study.
         columns: which of its other columns go into the rows. By default all do, and in an anonymous run none.
         key: where an anonymous run keeps its key. By default `out` with `-key.csv` appended.
         overwrite: redo results that were made with other settings, from other input or by another version.
@@ -97,7 +98,7 @@ def analyse_cohort(
 
 
 def _check_arguments(
-    folder: Path, out: Path, job: Job, table: Path | None, key: Path | None, columns: Collection[str] | None
+    folder: Path, out: Path, job: Job | ExamJob, table: Path | None, key: Path | None, columns: Collection[str] | None
 ) -> None:
     if out.exists() and not out.is_dir():
         raise InputError("The output path is a file. Name a folder.")
@@ -109,10 +110,15 @@ def _check_arguments(
         raise InputError("The table of --demographics lies among the results. Move it out of their folder.")
     if columns and not table:
         raise InputError("--columns names columns of the table of --demographics, and none was given. Give both or neither.")
-    if PurePath(job.contours or "").is_absolute() or (job.label_map and not job.contours):
-        raise InputError("--contours takes a pattern inside each study's folder, and --label-map needs it: 'Contours/*.nii.gz'.")
-    if job.labels:
-        raise InputError("One file's labels cannot be those of every study. Measure them into their own study's folder.")
+    if isinstance(job, ExamJob) and (job.priors or job.scar.contours):
+        raise InputError("A cohort of examinations takes neither earlier results nor contours. Give them to a single run.")
+    for each in job.jobs.values():
+        if PurePath(each.contours or "").is_absolute() or (each.label_map and not each.contours):
+            raise InputError(
+                "--contours takes a pattern inside each study's folder, and --label-map needs it: 'Contours/*.nii.gz'."
+            )
+        if each.labels:
+            raise InputError("One file's labels cannot be those of every study. Measure them into their own study's folder.")
 
 
 def _lines(table: Path, entries: Sequence[Path], columns: Collection[str] | None, warn: Callable[[str], None]) -> dict[str, Line]:
@@ -122,16 +128,29 @@ def _lines(table: Path, entries: Sequence[Path], columns: Collection[str] | None
     return lines
 
 
-def _member(entry: Path, folder: Path, job: Job, line: Line, overwrite: bool) -> Member:
+def _member(entry: Path, folder: Path, job: Job | ExamJob, line: Line, overwrite: bool) -> Member:
     if folder.name.lower() in (TABLE, PAGE):
         raise InputError(f"The entry {folder.name} has the name of a table of results. Rename it, or move it out of the folder.")
+    if isinstance(job, ExamJob):
+        return Member(entry, folder, replace(job, cine=_own(job.cine, line), scar=_own(job.scar, line)), overwrite, line)
+    return Member(entry, folder, _own(job, line), overwrite, line)
+
+
+def _own(job: Job, line: Line) -> Job:
+    """The job for one study."""
     options, parameters = job.options, dict(job.options.parameters)
     for name in ("classifier", "weights"):
         if parameters.get(name):  # a cluster's workers start in other folders
             parameters[name] = str(Path(parameters[name]).expanduser().resolve(strict=True))
-    height, weight = line.height_cm or options.height_cm, line.weight_kg or options.weight_kg
-    job = replace(job, options=replace(options, parameters=parameters, height_cm=height, weight_kg=weight))
-    return Member(entry, folder, job, overwrite, line)
+    options = replace(
+        options,
+        parameters=parameters,
+        height_cm=line.height_cm or options.height_cm,
+        weight_kg=line.weight_kg or options.weight_kg,
+        age_years=options.age_years if line.age_years is None else line.age_years,
+        sex=SEXES.get(line.sex.lower()) if line.sex else options.sex,
+    )
+    return replace(job, options=options)
 
 
 def _resume(
@@ -139,7 +158,7 @@ def _resume(
 ) -> tuple[dict[Path, Row], list[Member]]:
     """A row for every study, and those that wait for work. Refuses, before any work, to replace results unasked."""
     standings = {member.folder: member.standing() for member in members}
-    earlier = [path.parent for path in out.glob(f"*/{RESULTS}")]
+    earlier = results_folders(out)
     stale = [folder for folder in earlier if standings.get(folder, Standing.STALE) is Standing.STALE]
     if stale and not overwrite:
         raise InputError(

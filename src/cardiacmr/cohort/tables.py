@@ -11,19 +11,24 @@ from urllib.parse import quote
 
 from cardiacmr.cohort.member import ORIGIN, Member
 from cardiacmr.errors import InputError
+from cardiacmr.exam_job import ExamJob
 from cardiacmr.io.files import printable
-from cardiacmr.io.output import REPORT, RESULTS
+from cardiacmr.io.output import FINDINGS, REPORT, RESULTS
 from cardiacmr.io.record import Record, commit_recorded, is_kept, read_record
 from cardiacmr.io.staging import staged
 from cardiacmr.io.tables import write_csv
 from cardiacmr.job import Job
 from cardiacmr.measure.table import flattened, headlines
-from cardiacmr.results import read_results, shown
+from cardiacmr.results import Quantity, read_results, shown
+from cardiacmr.results.common import BodySize
+from cardiacmr.results.exam import SUBJECTS
 from cardiacmr.results.quantity import PER_BODY_AREA
 from cardiacmr.results.tasks import declared_keys
 
 TABLE, PAGE = "cohort.csv", "index.html"
 Row = dict[str, Any]
+_LGE = "lge_"
+"""In an examination's row it starts the late enhancement's keys that a cine has too."""
 _STATES = ("flagged", "failed", "pending", "ok")
 _OWN_COLUMNS = ("study", "status", "reason", "flags", "warnings", "sex")
 _UNRECORDED_STARTS = {TABLE: "study,status,reason", PAGE: '<!doctype html>\n<html lang="en"><meta charset="utf-8"><title>Cohort<'}
@@ -42,22 +47,46 @@ def row_of(member: Member, reason: str | None) -> Row:
 
 def _own_cells(member: Member) -> Row:
     """The user's columns, beside ours. A signed number is no formula, and stays a number."""
-    ours, cells = {*_OWN_COLUMNS, *declared_keys(member.job.task)}, {}
+    ours, cells = {*_OWN_COLUMNS, *(key for task in member.job.jobs for key in declared_keys(task))}, {}
     for title, cell in member.line.others.items():
-        taken = title.removesuffix(PER_BODY_AREA) in ours or re.match(r"segment_\d", title)
+        taken = title.removeprefix(_LGE).removesuffix("_verdict").removesuffix(PER_BODY_AREA) in ours or re.match(
+            r"segment_\d", title
+        )
         cells[f"table_{title}" if taken else title] = Decimal(cell) if re.fullmatch(r"-\d+(\.\d+)?", cell) else cell
     return cells
 
 
 def _values(member: Member) -> Row:
-    results = read_results(member.folder)
-    notices = results["warnings"]
-    return {
-        "flags": " ".join(sorted({notice["code"] for notice in notices if notice["level"] == "check"})),
+    """A part that was refused is a flag, and gives the row its reason."""
+    origin, parts = member.stored(ORIGIN), [read_results(folder) for folder in member.finished_parts.values()]
+    notices, refusals = [notice for results in parts for notice in results["warnings"]], origin.get("refusals", {})
+    flags = {notice["code"] for notice in notices if notice["level"] == "check"} | {f"{task}_refused" for task in refusals}
+    row: Row = {
+        "reason": printable(" ".join(f"{SUBJECTS[task]}: {' '.join(reason.split())}" for task, reason in refusals.items())),
+        "flags": " ".join(sorted(flags)),
         "warnings": " ".join(dict.fromkeys(notice["code"] for notice in notices)),
-        "sex": member.stored(ORIGIN).get("sex", ""),
-        **flattened(results),
+        "sex": "",
     }
+    for results in parts:
+        cells = flattened(results)
+        row |= {_in_exam(key): cell for key, cell in cells.items()} if _is_lge_of_exam(member, results["task"]) else cells
+    age = member.line.age_years if row["age_years"] is None else row["age_years"]
+    return row | {"task": member.job.task, "sex": origin.get("sex", ""), "age_years": age}
+
+
+def _is_lge_of_exam(member: Member, task: str) -> bool:
+    return task == "scar" and isinstance(member.job, ExamJob)
+
+
+def _in_exam(key: str) -> str:
+    shared = key.removesuffix(PER_BODY_AREA) in declared_keys("cine") and key not in ("task", *BodySize.__annotations__)
+    return _LGE * shared + key
+
+
+def _headlines(job: Job | ExamJob) -> dict[str, Quantity]:
+    if isinstance(job, Job):
+        return headlines(job.task)
+    return headlines("cine") | {key: quantity for key, quantity in headlines("scar").items() if _in_exam(key) == key}
 
 
 def state_of(row: Row) -> str:
@@ -81,7 +110,7 @@ def _has_unrecorded_tables(out: Path) -> bool:
 
 def check_tables(out: Path, *, overwrite: bool) -> None:
     record = read_record(out)
-    if (out / RESULTS).exists():
+    if (out / RESULTS).exists() or FINDINGS in record.files:
         raise InputError(f"{out} holds the results of a single study. Choose another folder for the cohort.")
     for name in (TABLE, PAGE):
         if (out / name).exists() and name not in record.files and not overwrite and not _has_unrecorded_tables(out):
@@ -90,7 +119,9 @@ def check_tables(out: Path, *, overwrite: bool) -> None:
             )
 
 
-def write_tables(out: Path, job: Job, members: Sequence[Member], rows: Sequence[Row], warn: Callable[[str], None]) -> None:
+def write_tables(
+    out: Path, job: Job | ExamJob, members: Sequence[Member], rows: Sequence[Row], warn: Callable[[str], None]
+) -> None:
     with staged(out) as stage:
         write_csv(stage.folder / TABLE, rows)
         (stage.folder / PAGE).write_text(_page(job, members, rows), "utf-8")
@@ -98,12 +129,13 @@ def write_tables(out: Path, job: Job, members: Sequence[Member], rows: Sequence[
             warn(f"A file that was changed, or is your own, was in the way of the tables. It is kept as {path.name}.")
 
 
-def _page(job: Job, members: Sequence[Member], rows: Sequence[Row]) -> str:
+def _page(job: Job | ExamJob, members: Sequence[Member], rows: Sequence[Row]) -> str:
     """Studies that need a reader come first, and among them those with the most flags."""
     from jinja2 import Environment, PackageLoader, StrictUndefined  # the workers need none
 
     def link(member: Member) -> str:
-        return quote(f"{member.folder.name}/{REPORT if job.report else RESULTS}", errors="surrogateescape")
+        page = REPORT if job.report else RESULTS if isinstance(job, Job) else FINDINGS
+        return quote(f"{member.folder.name}/{page}", errors="surrogateescape")
 
     lines: list[dict[str, Any]] = [
         {"row": row, "state": state_of(row), "link": link(member)} for member, row in zip(members, rows, strict=True)
@@ -118,6 +150,7 @@ def _page(job: Job, members: Sequence[Member], rows: Sequence[Row]) -> str:
         table=TABLE,
         lines=lines,
         counts=", ".join(f"{counts[state]} {state}" for state in _STATES if counts[state]),
-        headlines=headlines(job.task).items(),
+        methods=" and ".join(dict.fromkeys(each.options.method for each in job.jobs.values())),
+        headlines=_headlines(job).items(),
         shown=shown,
     )

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from copy import deepcopy
 from dataclasses import replace
 
+from cardiacmr.results.exam import ExamAnalysis
 from cardiacmr.study import Analysis
 
 _QUOTED = re.compile(r"""(?<!\w)['"](?!cardiacmr ).*['"](?!\w)""")
@@ -18,6 +19,13 @@ def anonymised(analysis: Analysis) -> Analysis:
         warning["text"] = without_names(warning["text"], [patient.name, patient.id])
     study = replace(analysis.study, patient=replace(patient, name="", id="", study_date=""))
     return replace(analysis, study=study, results=results)
+
+
+def anonymised_exam(exam: ExamAnalysis) -> ExamAnalysis:
+    """The same for each part, and for the reasons of those that were refused."""
+    names = [name for analysis in exam.analyses for name in (analysis.study.patient.name, analysis.study.patient.id)]
+    refusals = {task: without_names(reason, names) for task, reason in exam.refusals.items()}
+    return replace(exam, analyses=tuple(map(anonymised, exam.analyses)), refusals=refusals)
 
 
 def without_names(message: str, names: Iterable[str] = ()) -> str:

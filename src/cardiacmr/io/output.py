@@ -1,8 +1,8 @@
 """An analysis to a results folder."""
 
 import json
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any
@@ -16,9 +16,10 @@ from cardiacmr.io.labels import read_labels
 from cardiacmr.io.nifti import write_nifti
 from cardiacmr.io.record import Record, check_only_ours, commit_recorded, fingerprint, read_record
 from cardiacmr.io.staging import claimed, staged
+from cardiacmr.results.exam import TASKS
 from cardiacmr.study import Analysis
 
-RESULTS, LABELS, REPORT = "results.json", "labels.nii.gz", "report.html"
+RESULTS, LABELS, REPORT, FINDINGS = "results.json", "labels.nii.gz", "report.html", "findings.txt"
 
 
 def check_output(folder: Path | str, *, overwrite: bool = False, anonymous: bool = False) -> None:
@@ -28,14 +29,17 @@ def check_output(folder: Path | str, *, overwrite: bool = False, anonymous: bool
         raise InputError("The output path is a file. Name a folder.")
     if not overwrite and (folder / RESULTS).exists():
         raise InputError("The output folder already holds results. Replace them with --overwrite, or choose another folder.")
-    if anonymous and not (record := read_record(folder)).anonymous and not in_anonymous_cohort(folder):
+    record = read_record(folder)
+    if FINDINGS in record.files and not record.images:
+        raise InputError("The output folder holds a whole examination. Name its folder cine or scar, or choose another.")
+    if anonymous and not record.anonymous and not in_anonymous_cohort(folder):
         check_only_ours(folder, [LABELS, *(name for name in record.files if record.wrote(folder / name))])
 
 
 def in_anonymous_cohort(folder: Path) -> bool:
-    """Whether this is a study's folder in an anonymous cohort. Of all records, only a cohort's is of no images."""
-    record = read_record(folder.absolute().parent)
-    return record.anonymous and not record.images
+    """Whether the folder lies in an anonymous cohort or examination. Of all records, only theirs are of no images."""
+    holders = folder.absolute().parents[: 2 if folder.name in TASKS else 1]
+    return any(record.anonymous and not record.images for record in map(read_record, holders))
 
 
 def write_analysis(
@@ -59,7 +63,32 @@ def write_analysis(
         inputs: files that the analysis was made from. They are never removed.
         choices: options of this one study, as JSON values, which a cohort keeps when it measures these labels again.
     """
-    folder = Path(folder)
+    with staged_analysis(
+        analysis,
+        Path(folder),
+        overwrite=overwrite,
+        exports=exports,
+        extra_files=extra_files,
+        anonymous=anonymous,
+        inputs=inputs,
+        choices=choices,
+    ) as commit:
+        return commit()
+
+
+@contextmanager
+def staged_analysis(
+    analysis: Analysis,
+    folder: Path,
+    *,
+    overwrite: bool,
+    exports: Sequence[str],
+    extra_files: Mapping[str, bytes],
+    anonymous: bool,
+    inputs: Sequence[Path],
+    choices: Mapping[str, Any],
+) -> Iterator[Callable[[], list[Path]]]:
+    """All of `write_analysis` but its last step, which is the call that this gives: moving the files into place."""
     check_output(folder, overwrite=overwrite, anonymous=anonymous)
     analysis = anonymised(analysis) if anonymous else analysis
     with claimed(folder), staged(folder) as stage:
@@ -72,7 +101,7 @@ def write_analysis(
         (stage.folder / RESULTS).write_text(json.dumps(analysis.results, indent=2, allow_nan=False) + "\n", "utf-8")
         ours = _replaceable(analysis, folder, stage.names(), inputs, overwrite)
         record = Record(images=fingerprint(analysis.study), anonymous=anonymous, choices=dict(choices))
-        return commit_recorded(stage, record, ours, last=RESULTS)
+        yield lambda: commit_recorded(stage, record, ours, last=RESULTS)
 
 
 def _replaceable(analysis: Analysis, folder: Path, names: Sequence[str], inputs: Sequence[Path], overwrite: bool) -> set[str]:

@@ -31,7 +31,7 @@ def provenance(study: Study, segmentation: Segmentation, notices: Iterable[Notic
 
 
 def completed(results: TaskResults) -> TaskResults:
-    """As plain JSON, with what follows from the declarations: indexed twins, normal ranges, and warnings of implausible values."""
+    """As plain JSON, with indexed twins, normal ranges, and warnings of implausible values."""
     results = plain(results)
     results["warnings"] += map(_stored, _implausible_values(results))
     values, area = by_key(results), results["bsa_m2"]

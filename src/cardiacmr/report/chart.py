@@ -57,15 +57,18 @@ class Chart:
             box = [*(place - radius) * fine, *(place + radius) * fine]
             self._pen.ellipse(box, None if hollow else colour, colour, round(fine))
 
-    def mark(self, x: float, y: float, name: str) -> None:
+    def mark(self, x: float, y: float, name: str, colour: str = palette.INK, *, below: bool = False) -> None:
         """Ring a point and name it."""
-        self.dots(x, y, palette.INK, radius=5, hollow=True)
+        self.dots(x, y, colour, radius=5, hollow=True)
         across, down = self._places(x, y)[0]
-        self._texts.append((across, down - 14, name, palette.INK, "mm"))
+        self._texts.append((across, down + (14 if below else -14), name, colour, "mm"))
 
     def key(self, colours: Mapping[str, str]) -> None:
         """Short names, each in its line's colour, in place of a title."""
-        self._texts += [(_RIGHT - 30 * n, 11, name, colours[name], "rm") for n, name in enumerate(reversed([*colours]))]
+        right = _RIGHT
+        for name in reversed([*colours]):
+            self._texts.append((right, 11, name, colours[name], "rm"))
+            right -= 6 * len(name) + 16
 
     def picture(self) -> Image.Image:
         picture = self._canvas.reduce(_OVERSAMPLING)

@@ -3,17 +3,14 @@
 from typing import Any
 
 from cardiacmr.measure.conventions import DENSITY_G_PER_ML
+from cardiacmr.report.segments import HYPOKINETIC_MM, HYPOKINETIC_PERCENT
 from cardiacmr.results import CineResults, Results
-
-_SCAR_SCOPE = (
-    "The automatic methods are made for infarcts. Mid-wall, epicardial or diffuse enhancement may go unlabelled, "
-    "so a result of no scar does not exclude myocarditis or cardiomyopathy."
-)
 
 
 def scope_of(results: Results) -> str:
     """What a reader must know before trusting the headline numbers."""
-    return _SCAR_SCOPE if results["task"] == "scar" else ""
+    learnt = results["task"] == "scar" and results["method"] == "network"
+    return "The network learnt infarcts from patients, and other patterns of enhancement only from painted lesions." * learnt
 
 
 def method_of(results: Results) -> str:
@@ -45,7 +42,7 @@ def conventions_of(results: Results) -> list[str]:
             f"AHA segments are thirds of the slices with a closed ring, counted from the anterior RV insertion ({anchor}). "
             "Segment 17 is not seen in the short axis."
         )
-    return [*sentences, "Slices and phases count from 1. No normal ranges are applied."]
+    return [*sentences, *filter(None, [scope_of(results)]), "Slices and phases count from 1."]
 
 
 def _setting(value: Any) -> str:
@@ -65,15 +62,21 @@ def _cine(results: CineResults) -> list[str]:
         phases = "End diastole (ED) and end systole (ES) are the phases of each ventricle's largest and smallest volume."
     if results["rv_ed_phase"] is not None and results["rv_es_phase"] is not None:
         phases += f" The RV's are phases {results['rv_ed_phase'] + 1} and {results['rv_es_phase'] + 1}."
+    strained = results.get("lv_circumferential_strain_percent") is not None
     return [
         phases,
         f"Papillary muscles and trabeculae count as {results['papillary']}. LV mass is taken at ED.",
         "Wall thickness is measured along radial chords in the slice, which reads high where the wall slopes towards the apex.",
+        f"A segment is called hypokinetic where it thickens by less than {HYPOKINETIC_PERCENT}% and {HYPOKINETIC_MM} mm.",
+        *["Strain is Lagrangian, from ED to its peak. It comes from the contours, and is not feature tracking."] * strained,
+        *["A basal slice counts by its share below the valve plane, which its image names."]
+        * (len(results["lv_volumes_ml"]) > 2),
     ]
 
 
 def _scar() -> list[str]:
     return [
         "Myocardium includes scar, and scar includes microvascular obstruction (MVO).",
-        "Transmurality is the scar's share of a radial chord; a segment's is the mean over all its chords, scarred or not.",
+        "Transmurality is the share of a radial chord that a subendocardial or transmural lesion takes. "
+        "A segment's is the mean over all its chords, scarred or not.",
     ]

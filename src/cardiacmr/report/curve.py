@@ -1,4 +1,6 @@
-"""The volume curve."""
+"""The curves of volume and of strain."""
+
+from collections.abc import Mapping
 
 import numpy as np
 from PIL import Image
@@ -6,6 +8,9 @@ from PIL import Image
 from cardiacmr import palette
 from cardiacmr.report.chart import Chart, span_of
 from cardiacmr.results import CineResults
+from cardiacmr.results.common import Values
+
+_PARTS = {"global": palette.INK, "basal": palette.ACCENT, "mid": palette.MYOCARDIUM, "apical": palette.GREY_ZONE}
 
 
 def curve_picture(results: CineResults, *, scale: float = 2.0) -> Image.Image | None:
@@ -13,21 +18,38 @@ def curve_picture(results: CineResults, *, scale: float = 2.0) -> Image.Image | 
     lv, rv = np.array(results["lv_volumes_ml"], float), np.array(results["rv_volumes_ml"] or (), float)
     if len(lv) < 2:
         return None
-    times_ms = results["phase_times_ms"] or ()
-    timed = len(set(times_ms)) > 1
-    times = np.array(times_ms) if timed else np.arange(1, len(lv) + 1)
-    across = span_of(times) if timed else (0.5, len(lv) + 0.5)
-    top = 1.15 * np.nanmax([*lv, *rv])
-    x_label = "Time after the R wave (ms)" if timed else "Phase"
-    chart = Chart(across, (0, top), x_label=x_label, y_label="mL", x_step=0 if timed else 1, scale=scale)
+    chart, times = _chart(results, (0, 1.15 * np.nanmax([*lv, *rv])), "mL", scale)
     colours = {"LV": palette.CAVITY} | ({"RV": palette.RV} if rv.size else {})
-    for side, volumes in (("RV", rv), ("LV", lv)):
+    for side, volumes, other, phases in (
+        ("RV", rv, lv, (results["rv_ed_phase"], results["rv_es_phase"])),
+        ("LV", lv, rv, (results["ed_phase"], results["es_phase"])),
+    ):
         if volumes.size > 2:
             chart.line(times, volumes, colours[side], dashed=side == "RV")
         if volumes.size:
             chart.dots(times, volumes, colours[side])
+        for name, phase in zip(("ED", "ES"), phases, strict=True):
+            if phase is not None:
+                below = bool(other.size and volumes[phase] < other[phase])
+                chart.mark(times[phase], volumes[phase], name, colours[side], below=below)
     chart.key(colours)
-    for name, phase in (("ED", results["ed_phase"]), ("ES", results["es_phase"])):
-        if phase is not None:
-            chart.mark(times[phase], lv[phase], name)
     return chart.picture()
+
+
+def strain_picture(results: CineResults, curves: Mapping[str, Values], title: str, *, scale: float = 2.0) -> Image.Image:
+    """One direction's strain, of the whole ventricle and of each third."""
+    lines = {part: np.array(curves[part], float) for part in _PARTS if curves.get(part)}
+    chart, times = _chart(results, span_of(np.concatenate([[0], *lines.values()])), f"{title} (%)", scale)
+    for part in reversed(lines):
+        chart.line(times, lines[part], _PARTS[part], width=2.4 if part == "global" else 1.2)
+    chart.key({part: _PARTS[part] for part in lines})
+    return chart.picture()
+
+
+def _chart(results: CineResults, span: tuple[float, float], y_label: str, scale: float) -> tuple[Chart, np.ndarray]:
+    """With each phase's place along it."""
+    times_ms, phases = results["phase_times_ms"] or (), len(results["lv_volumes_ml"])
+    if len(set(times_ms)) > 1:
+        chart = Chart(span_of(times_ms), span, x_label="Time after the R wave (ms)", y_label=y_label, scale=scale)
+        return chart, np.array(times_ms)
+    return Chart((0.5, phases + 0.5), span, x_label="Phase", y_label=y_label, x_step=1, scale=scale), np.arange(1, phases + 1)

@@ -1,24 +1,32 @@
-"""The images around the heart, with their contours as outlines in millimetres, which print sharply at any size."""
+"""The images around the heart, with their contours as outlines, which print sharply at any size.
 
-from collections.abc import Iterator
+Lengths on the page are whole tenths of a millimetre.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from PIL import Image
 
 from cardiacmr.imaging.intensity import without_padding
+from cardiacmr.imaging.outlines import smooth_outlines
 from cardiacmr.imaging.polar import centroids
 from cardiacmr.measure.papillary import papillary_mask
-from cardiacmr.report.pictures import data_url, png_of
+from cardiacmr.report.pictures import jpeg_url
 from cardiacmr.study import Analysis, Label, scar_of, wall_of
 
 _MARGIN_MM = 12.0
 _SPARE_SLICES = 2
-_MOST_FLAGGED_TILES = 12
+_STILL_STEP_MM, _MOVING_STEP_MM = 1.5, 3.5
+_MOST_POINTS = 240
+"""Of one layer in a moving image. Only speckle has more."""
 _NAMES = {
     "rv": "RV cavity",
     "epi": "Epicardium",
     "endo": "Endocardium",
     "papillary": "Papillary muscle",
+    "remote": "Remote muscle",
     "grey": "Grey zone",
     "scar": "Scar",
     "mvo": "MVO",
@@ -26,130 +34,107 @@ _NAMES = {
 
 
 class Tile(NamedTuple):
-    """One image. `outlines` holds SVG path data under the names of the layers."""
+    """One slice in one phase, or in several side by side.
+
+    Attributes:
+        outlines: SVG path data under the names of the layers.
+        tags: the text in the top corner of each phase.
+        shares: that in its bottom corner.
+    """
 
     place: str
-    tag: str
-    view_box: str
-    width_mm: float
-    height_mm: float
     image_url: str
     outlines: dict[str, str]
-    insertion_mm: tuple[float, float] | None
+    tags: list[str]
+    shares: list[str]
+    insertion: tuple[int, int] | None = None
 
 
-class Figure(NamedTuple):
-    """The tiles of one slice."""
+class Mosaic:
+    """Every tile has the same crop and grey window, and shows the image as it is stored.
 
-    number: int
-    flagged: bool
-    tiles: list[Tile]
+    Attributes:
+        slices: the labelled ones and their neighbours, base first.
+        size: a tile's width and height.
+    """
 
-    @property
-    def caption(self) -> str:
-        return f"Slice {self.number}" + ": check" * self.flagged
-
-
-class Contours(NamedTuple):
-    """`others` are the images that a check names at other phases than those shown."""
-
-    title: str
-    legend: dict[str, str]
-    side_mm: int
-    figures: list[Figure]
-    others: list[Figure]
-
-
-def contours_of(analysis: Analysis) -> Contours:
-    results, mosaic = analysis.results, _Mosaic(analysis)
-    places = dict.fromkeys((each["phase"], each["slice"]) for each in results["warnings"] if each["level"] == "check")
-    if results["task"] == "cine":
-        phases = {phase: name for phase, name in ((results["ed_phase"], "ED"), (results["es_phase"], "ES")) if phase is not None}
-        title = "Contours at " + " and ".join(f"{name} (phase {phase + 1})" for phase, name in phases.items())
-        tiles = {index: [mosaic.tile(phase, index, name) for phase, name in phases.items()] for index in mosaic.slices}
-    else:
-        title, phases = "Images without and with contours", {0: ""}
-        drawn = {index: mosaic.tile(0, index, "") for index in mosaic.slices}
-        tiles = {index: [tile._replace(outlines={}, insertion_mm=None), tile] for index, tile in drawn.items()}
-    flagged = {index for _, index in places}
-    others = [(phase, index) for phase, index in places if phase is not None and index is not None and phase not in phases]
-    return Contours(
-        title,
-        mosaic.legend(),
-        round(mosaic.side_mm),
-        [Figure(index + 1, index in flagged, shown) for index, shown in tiles.items()],
-        [Figure(at + 1, True, [mosaic.tile(phase, at, f"Phase {phase + 1}")]) for phase, at in others[:_MOST_FLAGGED_TILES]],
-    )
-
-
-def _corners(outline: np.ndarray) -> np.ndarray:
-    """A closed outline without the points that lie on a straight stretch."""
-    steps = np.diff(outline, axis=0)
-    return outline[:-1][(steps != np.roll(steps, 1, 0)).any(1)]
-
-
-class _Mosaic:
-    """Every tile has the same crop and grey window, and shows the image as it is stored."""
-
-    def __init__(self, analysis: Analysis) -> None:
-        study, labels = analysis.study, analysis.segmentation.labels
-        self._results, self._pixel_mm = analysis.results, study.geometry.pixel_mm
+    def __init__(self, analysis: Analysis, window: tuple[float, float] | None = None) -> None:
+        study, segmentation, labels = analysis.study, analysis.segmentation, analysis.segmentation.labels
+        self._results, self._pixel_mm = analysis.results, np.array(study.geometry.pixel_mm)
         seen = (labels if analysis.task == "cine" else wall_of(labels)).max(axis=(0, 1))
-        ends = [np.flatnonzero(seen.any(1 - axis))[[0, -1]] for axis in (0, 1)]
-        self.side_mm = max(np.ptp(pair) * mm for pair, mm in zip(ends, self._pixel_mm, strict=True)) + 2 * _MARGIN_MM
-        starts = [pair.mean() + 0.5 - self.side_mm / mm / 2 for pair, mm in zip(ends, self._pixel_mm, strict=True)]
-        box = [slice(max(int(at), 0), int(at + self.side_mm / mm) + 1) for at, mm in zip(starts, self._pixel_mm, strict=True)]
-        self._corner_mm = [(at - span.start) * mm for at, span, mm in zip(starts, box, self._pixel_mm, strict=True)]
-        crop = (slice(None), slice(None), *box)
+        ends = np.array([np.flatnonzero(seen.any(1 - axis))[[0, -1]] for axis in (0, 1)])
+        side_mm = (np.ptp(ends, axis=1) * self._pixel_mm).max() + 2 * _MARGIN_MM
+        shape = np.minimum(np.ceil(side_mm / self._pixel_mm), seen.shape).astype(int)
+        starts = np.clip(np.rint(ends.mean(1) + 0.5 - shape / 2), 0, seen.shape - shape).astype(int)
+        crop = (slice(None), slice(None), *map(slice, starts, starts + shape))
         self._pixels, self._labels = study.pixels[crop], labels[crop]
         used = np.flatnonzero(self._labels.any((0, 2, 3)))
-        self._window = np.percentile(without_padding(self._pixels[::4, used].astype(np.float32)), (0.5, 99.5))
-        self._extras = {}
-        if self._results["task"] == "cine" and self._results["papillary"] == "mass":
-            self._extras["papillary"] = papillary_mask(study, labels)[crop]
-        if analysis.segmentation.grey_zone is not None:
-            self._extras["grey"] = analysis.segmentation.grey_zone[crop].astype(bool)
+        self._window = window or np.percentile(without_padding(self._pixels[::4, used].astype(np.float32)), (0.5, 99.5))
+        self._gamma = 1.0 if window else 0.8
+        masks = {"remote": segmentation.remote, "grey": segmentation.grey_zone}
+        masks["papillary"] = papillary_mask(study, labels) if analysis.task == "cine" else None
+        self._extras = {name: mask[crop].astype(bool) for name, mask in masks.items() if mask is not None}
         slices = range(max(used[0] - _SPARE_SLICES, 0), min(used[-1] + _SPARE_SLICES + 1, labels.shape[1]))
         self.slices = slices[::-1] if analysis.results["slice_order"] == "apex_to_base" else slices
-        """The labelled slices and their neighbours, base first."""
+        self.size: tuple[int, int] = tuple(np.rint(10 * shape * self._pixel_mm).astype(int).tolist()[::-1])
 
-    def tile(self, phase: int, index: int, tag: str) -> Tile:
-        low, high = self._window
-        grey = np.clip((self._pixels[phase, index] - low) / (high - low or 1), 0, 1) ** 0.8
-        (top, left), side = self._corner_mm, self.side_mm
-        height, width = np.multiply(grey.shape, self._pixel_mm)
-        layers = self._layers(self._labels[phase, index], {name: mask[phase, index] for name, mask in self._extras.items()})
+    def tile(self, phase: int, index: int, tag: str, most_bytes: int) -> Tile:
+        layers = _layers(self._labels[phase, index], {name: mask[phase, index] for name, mask in self._extras.items()})
         return Tile(
             f"Slice {index + 1}, phase {phase + 1}",
-            tag,
-            f"{left:.2f} {top:.2f} {side:.2f} {side:.2f}",
-            round(width, 2),
-            round(height, 2),
-            data_url(png_of(np.rint(255 * grey).astype(np.uint8))),
-            {name: self._path(mask) for name, mask in layers},
+            jpeg_url(self._grey([phase], index), most_bytes, 92),
+            {name: self._path(mask, 0, _STILL_STEP_MM) for name, mask in layers},
+            [tag],
+            [self._shares(phase, index)],
             self._insertion(phase, index),
         )
 
+    def strip(self, phases: Sequence[int], index: int, tags: Mapping[int, str], most_bytes: int) -> Tile:
+        """The slice through the beat, for the page to step along."""
+        outlines: dict[str, str] = {}
+        for place, phase in enumerate(phases):
+            for name, mask in _layers(self._labels[phase, index], {}):
+                outlines[name] = outlines.get(name, "") + self._path(mask, place, _MOVING_STEP_MM, _MOST_POINTS)
+        return Tile(
+            f"Slice {index + 1} through the beat",
+            jpeg_url(self._grey(phases, index), most_bytes, 80),
+            outlines,
+            [f"{phase + 1} {tags.get(phase, '')}".strip() for phase in phases],
+            [self._shares(phase, index) for phase in phases],
+        )
+
     def legend(self) -> dict[str, str]:
-        names = {name: _NAMES[name] for name, _ in self._layers(self._labels, self._extras)}
+        names = {name: _NAMES[name] for name, _ in _layers(self._labels, self._extras)}
         return names | ({"insertion": "Anterior RV insertion"} if self._results["rv_insertion_source"] else {})
 
-    @staticmethod
-    def _layers(labels: np.ndarray, extras: dict[str, np.ndarray]) -> Iterator[tuple[str, np.ndarray]]:
-        cavity, wall = labels == Label.CAVITY.value, wall_of(labels)
-        masks = {"rv": labels == Label.RV.value, "epi": wall | (cavity & wall.any()), "endo": cavity, **extras}
-        masks |= {"scar": scar_of(labels), "mvo": labels == Label.MVO.value}
-        return ((name, mask) for name, mask in masks.items() if mask.any())
+    def _grey(self, phases: Sequence[int], index: int) -> Image.Image:
+        low, high = map(float, self._window)
+        grey = np.clip((np.hstack([*self._pixels[list(phases), index]], dtype=np.float32) - low) / (high - low or 1), 0, 1)
+        return Image.fromarray(np.rint(255 * grey**self._gamma).astype(np.uint8))
 
-    def _path(self, mask: np.ndarray) -> str:
-        from skimage.measure import find_contours  # Slicer draws the other pictures before it has scikit-image
+    def _path(self, mask: np.ndarray, place: int, step_mm: float, most_points: int = 8 * _MOST_POINTS) -> str:
+        pieces, step = [], max(round(step_mm / self._pixel_mm.mean()), 1)
+        for outline in sorted(smooth_outlines(mask), key=len, reverse=True):
+            kept = outline[:: max(min(step, len(outline) // 16), 1)]
+            if (most_points := most_points - len(kept)) < 0 and pieces:
+                break
+            points = np.rint((kept + 0.5) * (10 * self._pixel_mm)).astype(int)[:, ::-1]
+            steps = " ".join(map(str, (points[1:] - points[:-1]).ravel().tolist())).replace(" -", "-")
+            pieces.append(f"M{points[0, 0] + place * self.size[0]} {points[0, 1]}l{steps}z")
+        return "".join(pieces)
 
-        outlines = (
-            (_corners(outline) - 0.5) * self._pixel_mm for outline in find_contours(np.pad(mask, 1), 0.5, fully_connected="high")
+    def _shares(self, phase: int, index: int) -> str:
+        """Named only where a disc does not count as it is drawn."""
+        if self._results["task"] != "cine":
+            return ""
+        sides = (("LV", self._results["lv_slice_shares"], Label.CAVITY), ("RV", self._results["rv_slice_shares"], Label.RV))
+        return " ".join(
+            f"{side} {shares[phase][index]:.0%}"
+            for side, shares, label in sides
+            if shares and abs(shares[phase][index] - 1) > 0.005 and (self._labels[phase, index] == label.value).any()
         )
-        return "".join("M" + " ".join(f"{x:.1f},{y:.1f}" for y, x in outline.tolist()) + "Z" for outline in outlines)
 
-    def _insertion(self, phase: int, index: int) -> tuple[float, float] | None:
+    def _insertion(self, phase: int, index: int) -> tuple[int, int] | None:
         """A dot just outside the wall, in the direction from which the segments are counted."""
         labels = self._labels[phase, index]
         wall, cavity = wall_of(labels), labels == Label.CAVITY.value
@@ -159,5 +144,12 @@ class _Mosaic:
         angle = np.radians(degrees)
         centre, direction = centroids(cavity if cavity.any() else wall), np.array([np.sin(angle), np.cos(angle)])
         reach_mm = ((np.argwhere(wall) - centre) * self._pixel_mm @ direction).max() + 3
-        y, x = (centre + 0.5) * self._pixel_mm + reach_mm * direction
-        return round(x, 1), round(y, 1)
+        y, x = 10 * ((centre + 0.5) * self._pixel_mm + reach_mm * direction)
+        return round(x), round(y)
+
+
+def _layers(labels: np.ndarray, extras: dict[str, np.ndarray]) -> Iterator[tuple[str, np.ndarray]]:
+    cavity, wall = labels == Label.CAVITY.value, wall_of(labels)
+    masks = {"rv": labels == Label.RV.value, "epi": wall | (cavity & wall.any()), "endo": cavity, **extras}
+    masks |= {"scar": scar_of(labels), "mvo": labels == Label.MVO.value}
+    return ((name, mask) for name, mask in masks.items() if mask.any())

@@ -1,62 +1,88 @@
-"""One self-contained HTML page that prints on A4. The template escapes all that goes into it."""
+"""One self-contained HTML page: the report on one sheet of A4, then its evidence. The template escapes all that goes in."""
 
 import re
 from collections.abc import Iterable, Sequence
 from functools import cache
 from importlib.resources import files
-from itertools import groupby
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from cardiacmr import palette
-from cardiacmr.measure.table import SEGMENT_LABELS, Column, headlines, rows_of, segment_columns, slice_columns
+from cardiacmr.io.anonymous import anonymised_exam
+from cardiacmr.report import tables
 from cardiacmr.report.bullseye import bullseyes_of
-from cardiacmr.report.conventions import conventions_of, maps_note, method_of, scope_of
-from cardiacmr.report.curve import curve_picture
-from cardiacmr.report.mosaic import contours_of
+from cardiacmr.report.conventions import conventions_of, maps_note, method_of
+from cardiacmr.report.curve import curve_picture, strain_picture
+from cardiacmr.report.findings import findings_of
+from cardiacmr.report.galleries import galleries_of
 from cardiacmr.report.pictures import data_url, png_of
-from cardiacmr.results import Results, StoredNotice
-from cardiacmr.study import Analysis, Patient
+from cardiacmr.report.segments import segment_readings
+from cardiacmr.results import Results, StoredNotice, as_cine, shown
+from cardiacmr.results.exam import SUBJECTS, ExamAnalysis
+from cardiacmr.study import Analysis, Level
 
 if TYPE_CHECKING:
     from jinja2 import Template
 
-_TITLES = {"cine": "Ventricular function", "scar": "Late gadolinium enhancement"}
+_STACKS = {"cine": "Cine", "scar": "LGE"}
 _DISCLAIMER = "Research software, not a medical device"
+_MOST_CHECKS_IN_FRONT = 4
+_MAPS_IN_FRONT = ("_thickness_ed_mm", "_thickening_percent", "_transmurality_percent", "segment_scar_percent")
 
 
-class _Table(NamedTuple):
-    columns: list[Column]
-    lines: list[tuple[object, list[str]]]
-
-
-def render_report(analysis: Analysis, *, anonymous: bool = False) -> str:
-    """The report's HTML, to be saved as UTF-8. With `anonymous` it holds no name, ID, sex or date."""
-    results = analysis.results
-    identity = {} if anonymous else _identity(analysis.study.patient)
-    phases, slices = analysis.study.pixels.shape[:2]
-    footer = f"CardiacMR {results['software_version']}. {_DISCLAIMER}."
+def render_report(analysis: Analysis | ExamAnalysis, *, anonymous: bool = False) -> str:
+    """The HTML for one stack or a whole examination, to be saved as UTF-8. With `anonymous` it holds no name, ID or date."""
+    exam = analysis if isinstance(analysis, ExamAnalysis) else ExamAnalysis((analysis,))
+    exam = anonymised_exam(exam) if anonymous else exam
+    analyses = sorted(exam.analyses, key=lambda each: each.task)
+    identity = {} if anonymous else _identity(analyses)
+    cine, scar = (part.results if (part := exam.part(task)) else None for task in SUBJECTS)
+    maps = {each.task: _maps(each.results, alone=len(analyses) == 1) for each in analyses}
+    checks, curve = _warnings(exam.results, "check"), cine and curve_picture(as_cine(cine))
     return _template().render(
-        title=_TITLES[analysis.task],
-        facts={
-            **(identity or {"Patient": "anonymous" if anonymous else "not named in the images"}),
-            "Images": f"{slices} slices" + (f", {phases} phases" if phases > 1 else ""),
-            "Method": method_of(results),
-            "Contours": "edited by the reader" if results["edited"] else "not edited",
-        },
+        title="Cardiac MR" if isinstance(analysis, ExamAnalysis) else SUBJECTS[analysis.task],
+        facts={"Patient": "anonymous" if anonymous else "not named in the images"} | identity | _body(exam.results[0]),
+        stacks={_STACKS[each.task]: _stack(each) for each in analyses},
         running_head=" · ".join(identity[name] for name in ("Patient", "ID") if name in identity)[:90],
-        scope=scope_of(results),
-        warnings={
-            level: [(_place(warning), warning["text"]) for warning in results["warnings"] if warning["level"] == level]
-            for level in ("check", "note")
-        },
-        **_measurements(results),
-        maps={bullseye.title: data_url(bullseye.png()) for bullseye in bullseyes_of(results)},
-        maps_note=maps_note(results),
-        segments=[_table(segment_columns(results), SEGMENT_LABELS, half) for half in (range(8), range(8, 16))],
-        contours=contours_of(analysis),
-        method=conventions_of(results),
-        footer=footer,
+        findings=findings_of(exam.results, refusals=exam.refusals, priors=exam.priors),
+        checks=checks[:_MOST_CHECKS_IN_FRONT],
+        more_checks=checks[_MOST_CHECKS_IN_FRONT:],
+        notes=_warnings(exam.results, "note"),
+        refusals={SUBJECTS[task]: reason for task, reason in exam.refusals.items()},
+        numbers=tables.key_numbers(exam),
+        curve_url=curve and data_url(png_of(curve)),
+        maps={title: url for front, _ in maps.values() for title, url in front.items()},
+        maps_notes=dict.fromkeys(maps_note(each.results) for each in analyses if maps[each.task][0]),
+        segments=segment_readings(cine, scar) if cine and scar else [],
+        parts=[_evidence(each, exam, maps[each.task][1]) for each in analyses],
+        footer=f"CardiacMR {exam.results[0]['software_version']}. {_DISCLAIMER}.",
     )
+
+
+def _evidence(analysis: Analysis, exam: ExamAnalysis, pictures: dict[str, str]) -> dict[str, Any]:
+    results = analysis.results
+    if results["task"] == "cine" and len(results["lv_volumes_ml"]) > 2:
+        strains = {
+            "Circumferential strain": results.get("circumferential_strain_curves_percent"),
+            "Radial strain": results.get("radial_strain_curves_percent"),
+        }
+        charts = {title: strain_picture(results, curves, title, scale=1.5) for title, curves in strains.items() if curves}
+        pictures = {title: data_url(png_of(chart)) for title, chart in charts.items()} | pictures
+    return {
+        "title": SUBJECTS[analysis.task],
+        "numbers": tables.other_numbers(results, exam.priors),
+        "pictures": pictures,
+        "tables": tables.regional_tables(results),
+        "galleries": galleries_of(analysis),
+        "method": conventions_of(results),
+    }
+
+
+def _maps(results: Results, *, alone: bool) -> tuple[dict[str, str], dict[str, str]]:
+    """The bullseyes for the first sheet, which has room for four, and the others."""
+    bullseyes = bullseyes_of(results)
+    front = bullseyes[:4] if alone else [each for each in bullseyes if each.key.endswith(_MAPS_IN_FRONT)][:2]
+    urls = {each.title: data_url(each.png()) for each in bullseyes}
+    return {each.title: urls.pop(each.title) for each in front}, urls
 
 
 @cache
@@ -64,46 +90,56 @@ def _template() -> "Template":
     from jinja2 import Environment, PackageLoader, StrictUndefined  # Slicer draws the pictures before it has Jinja
 
     environment = Environment(loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    environment.filters["css_text"] = _css_text
+    environment.filters |= {"css_text": _css_text, "shown": shown}
     colours = {name: value for name, value in vars(palette).items() if name.isupper() and isinstance(value, str)}
     variables = " ".join(f"--{name.lower().replace('_', '-')}: {colour};" for name, colour in colours.items())
     style = files(__package__).joinpath("templates", "style.css").read_text("utf-8")
     return environment.get_template("report.html", globals={"style": f":root {{ {variables} }}\n{style}", "faint": palette.FAINT})
 
 
-def _measurements(results: Results) -> dict[str, Any]:
-    """A group of which nothing was measured is left out."""
-    rows = {row.key: row for row in rows_of(results)}
-    groups = {group: list(members) for group, members in groupby(rows.values(), lambda row: row.group)}
-    curve = curve_picture(results) if results["task"] == "cine" else None
-    masses = results["slice_lv_mass_g"] if results["task"] == "scar" else []
-    return {
-        "headlines": [rows[key] for key in headlines(results["task"])],
-        "groups": {group: members for group, members in groups.items() if any(row.value is not None for row in members)},
-        "indexed": any(row.indexed is not None for row in rows.values()),
-        "curve_url": curve and data_url(png_of(curve)),
-        "slices": _table(slice_columns(results), range(1, len(masses) + 1), [at for at, mass in enumerate(masses) if mass]),
-    }
+def _warnings(parts: Sequence[Results], level: Level) -> list[tuple[str, str]]:
+    """Each one's place and text."""
+    return [
+        (_place(warning, [_STACKS[results["task"]]] * (len(parts) > 1)), warning["text"])
+        for results in parts
+        for warning in results["warnings"]
+        if warning["level"] == level
+    ]
 
 
-def _table(columns: list[Column], names: Sequence[object], lines: Iterable[int]) -> _Table:
-    texts = [column.texts for column in columns]
-    return _Table(columns, [(names[line], [text[line] for text in texts]) for line in lines])
-
-
-def _place(warning: StoredNotice) -> str:
+def _place(warning: StoredNotice, stack: Iterable[str]) -> str:
     indices = {"slice": warning["slice"], "phase": warning["phase"]}
-    return ", ".join(f"{axis} {index + 1}" for axis, index in indices.items() if index is not None).capitalize()
+    place = ", ".join([*stack, *(f"{axis} {index + 1}" for axis, index in indices.items() if index is not None)])
+    return place[:1].upper() + place[1:]
 
 
-def _identity(patient: Patient) -> dict[str, str]:
+def _identity(analyses: Sequence[Analysis]) -> dict[str, str]:
+    """Where the stacks disagree, both stand there."""
+    patients = [analysis.study.patient for analysis in analyses]
     facts = {
-        "Patient": patient.name.replace("^", " ").strip(),
-        "ID": patient.id,
-        "Sex": patient.sex,
-        "Study date": re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", patient.study_date),
+        "Patient": [each.name.replace("^", " ").strip() for each in patients],
+        "ID": [each.id for each in patients],
+        "Study date": [re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", each.study_date) for each in patients],
+    }
+    return {name: " and ".join(dict.fromkeys(filter(None, values))) for name, values in facts.items() if any(values)}
+
+
+def _body(results: Results) -> dict[str, str]:
+    sizes = ((results["height_cm"], 0, "cm"), (results["weight_kg"], 0, "kg"), (results["bsa_m2"], 2, "m²"))
+    facts = {
+        "Age": "" if results["age_years"] is None else f"{results['age_years']:.3g}",
+        "Sex": results["sex"] or "",
+        "Body size": ", ".join(shown(*size) for size in sizes if size[0]),
     }
     return {name: value for name, value in facts.items() if value}
+
+
+def _stack(analysis: Analysis) -> str:
+    results, (phases, slices) = analysis.results, analysis.study.pixels.shape[:2]
+    rate = results["heart_rate_per_min"] if results["task"] == "cine" else None
+    images = [f"{slices} slices", *[f"{phases} phases"] * (phases > 1), *([shown(rate, 0, "/min")] if rate else [])]
+    contours = "edited by the reader" if results["edited"] else "not edited"
+    return f"{', '.join(images)}; method {method_of(results)}; contours {contours}"
 
 
 def _css_text(text: str) -> str:

@@ -26,5 +26,16 @@ def png_of(picture: Image.Image | np.ndarray) -> bytes:
     return buffer.getvalue()
 
 
-def data_url(png: bytes) -> str:
-    return f"data:image/png;base64,{b64encode(png).decode()}"
+def data_url(content: bytes, kind: str = "png") -> str:
+    return f"data:image/{kind};base64,{b64encode(content).decode()}"
+
+
+def jpeg_url(picture: Image.Image, most_bytes: int, quality: int) -> str:
+    """Made smaller until it fits."""
+    while True:
+        buffer = BytesIO()
+        picture.save(buffer, "JPEG", quality=quality)
+        if buffer.tell() <= most_bytes or min(picture.size) < 16:
+            return data_url(buffer.getvalue(), "jpeg")
+        share = 0.95 * (most_bytes / buffer.tell()) ** 0.5
+        picture = picture.resize((round(picture.width * share), round(picture.height * share)), Image.Resampling.BOX)

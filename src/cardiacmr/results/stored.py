@@ -1,11 +1,12 @@
 """Reading the `results.json` of this release and of every earlier one."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, cast
 
 from cardiacmr.errors import InputError
+from cardiacmr.results.exam import TASKS
 from cardiacmr.results.quantity import PER_BODY_AREA
 from cardiacmr.results.tasks import Results, declared_keys, quantities
 from cardiacmr.results.warnings import level_of
@@ -37,12 +38,26 @@ def read_results(path: Path | str) -> Results:
     raise InputError("These results were written by a newer cardiacmr. Update it.")
 
 
+def read_priors(paths: Sequence[Path | str]) -> tuple[Results, ...]:
+    """An earlier examination's results: from its folder, or from a single run's for either task. Raises `InputError`."""
+    found = []
+    for path in map(Path, paths):
+        parts = [path / task for task in TASKS if (path / task / "results.json").is_file()]
+        found += [read_results(each) for each in parts or [path]]
+    if len({results["task"] for results in found}) < len(found):
+        raise InputError("The earlier results hold two analyses of the same kind. Give those of one examination.")
+    return tuple(found)
+
+
 def _migrated(stored: dict[str, Any]) -> Results:
     task, version = stored["task"], stored["format_version"]
     if task not in ("cine", "scar") or version < 1:
         raise ValueError(task, version)
     for migrate in _MIGRATIONS[version - 1 :]:
         migrate(stored)
+    numbers = [stored.get(key) for key in quantities(task) if declared_keys(task)[key].is_scalar]
+    if not isinstance(stored["parameters"], dict) or not all(isinstance(each, int | float | None) for each in numbers):
+        raise TypeError(numbers)
     twins = [key + PER_BODY_AREA for key, quantity in quantities(task).items() if quantity.indexed]
     later = {key: None for key in (*declared_keys(task), *twins) if key not in stored}
     return cast(Results, stored | later | {"format_version": FORMAT_VERSION})

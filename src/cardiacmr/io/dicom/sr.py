@@ -8,16 +8,21 @@ from cardiacmr.io.dicom.derived import EQUIPMENT, Save, evidence_of, series_numb
 from cardiacmr.io.terminology import LEFT_VENTRICLE, RIGHT_VENTRICLE
 from cardiacmr.measure.table import SEGMENT_LABELS, Row, rows_of, segment_columns
 from cardiacmr.results import Code, Group, Results
+from cardiacmr.results.common import NormalRange
+from cardiacmr.results.quantity import PRIVATE_SCHEME
+from cardiacmr.results.scar import PATTERN_NAMES, Lesion
 from cardiacmr.study import Analysis
 from cardiacmr.version import __version__
 
 _SERIES = 11_000
 _SITES: dict[str, Code | None] = {Group.RV: RIGHT_VENTRICLE, Group.PATIENT: None}
+_LOWER_LIMIT = Code("385524004", "SCT", "Normal Range Lower Limit")
+_UPPER_LIMIT = Code("371933006", "SCT", "Normal Range Upper Limit")
 _UCUM = {"of 16": "1"}
 
 
 def write_sr(analysis: Analysis, save: Save) -> None:
-    """A group for each table of the report, with the warnings as comments in the first. It is marked unverified."""
+    """A group for each table of the report, each segment and each lesion, with warnings as comments. It is marked unverified."""
     frames = {frame.text("SOPInstanceUID"): frame for run in analysis.study.source.slices for frame in run}
     observer = sr.DeviceObserverIdentifyingAttributes(uid=highdicom.UID(), name="CardiacMR")
     report = sr.MeasurementReport(
@@ -48,6 +53,8 @@ def _groups(results: Results) -> list[sr.MeasurementsAndQualitativeEvaluations]:
         for name, value in zip(SEGMENT_LABELS, column.values, strict=False):
             if value is not None:
                 tables.setdefault(f"AHA segment {name}", []).append(_measurement(column.code, value, column.unit))
+    for number, lesion in enumerate(results["lesions"] or () if results["task"] == "scar" else (), 1):
+        tables[_lesion_name(number, lesion)] = _lesion_measurements(lesion)
     algorithm = sr.AlgorithmIdentification(name=f"CardiacMR {results['method']}", version=__version__)
     groups = [
         sr.MeasurementsAndQualitativeEvaluations(
@@ -65,17 +72,45 @@ def _groups(results: Results) -> list[sr.MeasurementsAndQualitativeEvaluations]:
 
 def _measurements(row: Row) -> list[sr.Measurement]:
     """The value and its indexed value."""
-    candidates = (row.code, row.value, row.unit), (row.indexed_code, row.indexed, row.indexed_unit)
-    return [_measurement(code, value, unit) for code, value, unit in candidates if value is not None]
+    own, indexed = (None, row.normal) if row.rated_per_m2 else (row.normal, None)
+    candidates = (row.code, row.value, row.unit, own), (row.indexed_code, row.indexed, row.indexed_unit, indexed)
+    return [_measurement(code, value, unit, normal) for code, value, unit, normal in candidates if value is not None]
 
 
-def _measurement(concept: Code, value: float, unit: str) -> sr.Measurement:
-    ucum = _UCUM.get(unit, unit.replace("²", "2").replace("L", "l"))
-    return sr.Measurement(sr.CodedConcept(*concept), float(value), sr.CodedConcept(ucum, "UCUM", unit.replace("²", "2")))
+def _lesion_name(number: int, lesion: Lesion) -> str:
+    places = {"segments": lesion["segments"], "territory": lesion["territories"]}
+    place = "".join(f"; {name} {', '.join(map(str, values))}" for name, values in places.items() if values)
+    return f"Lesion {number}: {PATTERN_NAMES[lesion['pattern']]}{place}"
+
+
+def _lesion_measurements(lesion: Lesion) -> list[sr.Measurement]:
+    values = (
+        ("lesion_mass_g", "Lesion mass", lesion["mass_g"], "g"),
+        ("lesion_transmurality_percent", "Transmurality", lesion["transmurality_percent"], "%"),
+        ("lesion_transmurality_peak_percent", "Peak transmurality", lesion["transmurality_peak_percent"], "%"),
+        ("lesion_mvo_mass_g", "MVO mass", lesion["mvo_mass_g"], "g"),
+    )
+    return [_measurement(Code(key, PRIVATE_SCHEME, name), value, unit) for key, name, value, unit in values if value is not None]
+
+
+def _measurement(concept: Code, value: float, unit: str, normal: NormalRange | None = None) -> sr.Measurement:
+    """A normal range is given as template 312 has it: limits that are properties of the value."""
+    ucum = sr.CodedConcept(_UCUM.get(unit, unit.replace("²", "2").replace("L", "l")), "UCUM", unit.replace("²", "2"))
+    measurement = sr.Measurement(sr.CodedConcept(*concept), float(value), ucum)
+    if normal:
+        measurement[0].ContentSequence = sr.ContentSequence(
+            [
+                sr.NumContentItem(sr.CodedConcept(*code), float(limit), ucum, relationship_type="HAS PROPERTIES")
+                for code, limit in ((_LOWER_LIMIT, normal["low"]), (_UPPER_LIMIT, normal["high"]))
+            ]
+        )
+    return measurement
 
 
 def _comments(results: Results) -> list[str]:
     comments = ["Research software, not a medical device."]
+    if results["normal_ranges"] and results["normal_ranges_note"]:
+        comments.append(results["normal_ranges_note"])
     if results["edited"]:
         comments.append("The contours were edited or given.")
     for notice in results["warnings"]:

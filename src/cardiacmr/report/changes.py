@@ -1,0 +1,75 @@
+"""Each value beside an earlier examination's, and what else differs between the two."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from cardiacmr.measure.table import Row, rows_of
+from cardiacmr.report.conventions import method_of
+from cardiacmr.results import Results, by_key, shown
+from cardiacmr.results.exam import SUBJECTS
+
+PAIRING = "Stored results name no patient: the reader vouches that the earlier ones are this patient's."
+_SETTINGS = ("n", "weights", "classifier")
+"""The parameters that change what a number means. Most others are values that a method chose from the images."""
+_SAME_HEIGHT_CM = 8
+
+
+class Change(NamedTuple):
+    """As they are shown. The difference is that of the two rounded values, so that the three agree."""
+
+    earlier: str
+    difference: str
+
+
+def prior_of(results: Results, priors: Sequence[Results]) -> Results | None:
+    return next((prior for prior in priors if prior["task"] == results["task"]), None)
+
+
+def changes_of(results: Results, prior: Results | None) -> dict[str, Change]:
+    """Under the key of each measurement that the earlier results have."""
+    earlier = {row.key: row.value for row in rows_of(prior)} if prior else {}
+    return {row.key: _change(row, value) for row in rows_of(results) if (value := earlier.get(row.key)) is not None}
+
+
+def _change(row: Row, earlier: float) -> Change:
+    digits = row.decimals
+    if row.value is None:
+        return Change(shown(earlier, digits), "")
+    difference = round(round(row.value, digits) - round(earlier, digits), digits)
+    return Change(shown(earlier, digits), f"{difference:+.{digits}f}" if difference else "0")
+
+
+def differences(parts: Sequence[Results], priors: Sequence[Results]) -> list[str]:
+    """Sentences on why a change may not be the patient's."""
+    sentences = []
+    for results in parts if priors else ():
+        subject = SUBJECTS[results["task"]].lower()
+        if not (prior := prior_of(results, priors)):
+            sentences.append(f"The earlier results have none for {subject}.")
+        elif found := list(_differences(results, prior)):
+            sentences.append(f"For {subject}, the earlier results {'; '.join(found)}.")
+    return sentences
+
+
+def _differences(results: Results, prior: Results) -> Iterator[str]:
+    now, then = by_key(results), by_key(prior)
+    if results["sex"] and prior["sex"] and results["sex"] != prior["sex"]:
+        yield "are of a patient of the other sex"
+    if results["height_cm"] and prior["height_cm"] and abs(results["height_cm"] - prior["height_cm"]) > _SAME_HEIGHT_CM:
+        yield f"give a height of {prior['height_cm']:.0f} cm, not {results['height_cm']:.0f}"
+    if method_of(prior) != method_of(results):
+        yield f"were made by another method ({method_of(prior)}, now {method_of(results)})"
+    elif names := [name for name in _SETTINGS if prior["parameters"].get(name) != results["parameters"].get(name)]:
+        yield f"were made with another setting of {' and '.join(names)}"
+    if prior["software_version"] != results["software_version"]:
+        yield f"are from version {prior['software_version']}"
+    if now.get("papillary") != then.get("papillary"):
+        yield f"count papillary muscle as {then['papillary']}"
+    if results["task"] == "cine" and then.get("lv_slice_shares") is None and len(then["lv_volumes_ml"]) > 2:
+        yield "count basal slices whole or not at all"
+    if (now.get("mapse_mm") is None) != (then.get("mapse_mm") is None):
+        yield f"were cut at the base {'without' if then.get('mapse_mm') is None else 'with'} valve points"
+    if prior["edited"] != results["edited"]:
+        yield "were edited by a reader" if prior["edited"] else "were not edited"
+    if any(warning["level"] == "check" for warning in prior["warnings"]):
+        yield "have open checks"
