@@ -77,6 +77,13 @@ def test_tables_hold_the_numbers_of_the_results(cine_analysis, scar_analysis, tm
         assert not any(analysis.study.patient.id.encode() in path.read_bytes() for path in paths)
 
 
+def test_each_lesion_has_a_row(scar_analysis, tmp_path):
+    export(scar_analysis, tmp_path, ["csv"])
+    (row,), (lesion,) = table(tmp_path / "lesions.csv"), scar_analysis.results["lesions"]
+    assert (row["pattern"], float(row["mass_g"])) == (lesion["pattern"], lesion["mass_g"])
+    assert [*map(int, row["slices"].split())] == lesion["slices"]
+
+
 @given(text=st.text(st.sampled_from("=+-@\t\r\n ,;\"'a1é"), min_size=1))
 def test_text_stays_text_and_numbers_stay_numbers(tmp_path_factory, text):
     write_csv(path := tmp_path_factory.getbasetemp() / "table.csv", [{"text": text, "number": -1.5}, {"other": None}])

@@ -148,3 +148,18 @@ def test_the_grey_zone_is_measured_with_its_own_core():
     labels, core, grey = heart(patch((0, 90), (0, 0.6))), patch((0, 90), (0, 0.4))[None], patch((0, 90), (0.4, 0.8))[None]
     results = measure_scar(study_of(labels), Segmentation(labels, "drawn", grey_zone=grey, core=core), ScarOptions())
     assert (results["core_mass_g"], results["grey_zone_mass_g"]) == pytest.approx((core.sum() * 0.0105, grey.sum() * 0.0105))
+
+
+def test_scar_off_the_ringed_slices_is_listed_in_no_segment():
+    labels = heart(patch((0, 60), (0, 0.5), (1,)))
+    labels[0, 1][polar_grid()[1] > 250] = 0
+    labels[0, 8][polar_grid()[0] < 8] = 3
+    lesions = scar(labels, rv_insertions=INSERTIONS)["lesions"]
+    found = [(lesion["pattern"], lesion["slices"], lesion["segments"]) for lesion in lesions]
+    assert found == [("transmural", [8], []), ("subendocardial", [1], [])]
+
+
+def test_a_wall_without_a_cavity_at_the_images_edge_gives_the_same_lesion():
+    labels = heart(patch((100, 200), (0.3, 0.7)))
+    bare = np.where(labels == 1, 0, labels)[..., 15:]
+    assert [(each["pattern"], each["mass_g"]) for each in scar(bare)["lesions"]] == [("midwall", scar(labels)["scar_mass_g"])]

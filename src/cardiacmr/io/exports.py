@@ -55,6 +55,10 @@ def write_exports(analysis: Analysis, folder: Path, kinds: Sequence[str], *, ano
                     write(analysis, save)
 
 
+def _cell(value: object) -> object:
+    return " ".join(map(str, value)) if isinstance(value, list) else value
+
+
 def _write_tables(results: Results, folder: Path) -> None:
     rows: list[Sequence[object]] = [
         ("key", "measurement", "value", "unit", "indexed_value", "indexed_unit", "normal_range", "verdict", "range_source")
@@ -64,8 +68,11 @@ def _write_tables(results: Results, folder: Path) -> None:
         rating = row.range_text.replace("²", "2"), row.verdict, row.normal and results["normal_ranges_note"]
         rows.append((row.key, row.name, row.value, unit, row.indexed, indexed_unit, *rating))
     write_csv(folder / "measurements.csv", rows)
-    notices = [[each["code"], each["slice"], each["phase"], each["text"], each["level"]] for each in results["warnings"]]
-    write_csv(folder / "warnings.csv", [["code", "slice", "phase", "text", "level"], *notices])
+    notices: list[Sequence[object]] = [("code", "slice", "phase", "text", "level")]
+    notices += [(each["code"], each["slice"], each["phase"], each["text"], each["level"]) for each in results["warnings"]]
+    write_csv(folder / "warnings.csv", notices)
+    if results["task"] == "scar" and results["lesions"]:
+        write_csv(folder / "lesions.csv", [{key: _cell(value) for key, value in each.items()} for each in results["lesions"]])
     values, curves = (
         by_key(results),
         {"time_ms": "phase_times_ms", "lv_volume_ml": "lv_volumes_ml", "rv_volume_ml": "rv_volumes_ml"},
