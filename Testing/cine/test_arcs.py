@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from cardiacmr.cine.steps.arcs import RAYS, robust_arcs, spline_through, zoomed_edges
-from cardiacmr.cine.steps.roi import PIXEL_MM
+from cardiacmr.cine.steps.outlines import PIXEL_MM
 
 CENTRE = np.array([39.5, 39.5])
 DOWN, RIGHT = (np.indices((80, 80)) - 39.5) * PIXEL_MM

@@ -8,14 +8,13 @@ from scipy import ndimage
 
 from cardiacmr import phantom
 from cardiacmr.cine.locator import locate
-from cardiacmr.cine.steps.axis import follow_axis
 from cardiacmr.errors import InputError
 from cardiacmr.imaging.polar import centroids
 from cardiacmr.study import Label
 
 
-def is_in_cavity(start, made):
-    return made.labels[0, start.slice, round(start.centre[0]), round(start.centre[1])] == Label.CAVITY
+def is_in_cavity(axis, made):
+    return made.labels[(axis.phase, axis.clearest, *np.rint(axis.centres[axis.clearest]).astype(int))] == Label.CAVITY
 
 
 def deepest_voxel(mask, index):
@@ -37,12 +36,12 @@ def still_twin_on_the_left(cine_phantom):
 
 
 def test_a_beating_ventricle_is_preferred_to_a_still_one(still_twin_on_the_left):
-    assert locate(still_twin_on_the_left, None).centre[1] > 110
+    assert locate(still_twin_on_the_left, None).centres[6, 1] > 110
 
 
 def test_a_seed_overrules_the_locators_choice(still_twin_on_the_left, cine_phantom):
     column, row, index = cine_phantom.seed
-    assert locate(still_twin_on_the_left, (column - 40, row, index)).centre[1] < 110
+    assert locate(still_twin_on_the_left, (column - 40, row, index)).centres[6, 1] < 110
 
 
 def test_a_seed_on_a_papillary_muscle_or_the_wall_snaps_to_the_pool(cine_phantom):
@@ -63,18 +62,32 @@ def test_a_seed_far_from_the_ventricle_is_refused(cine_phantom, right, down):
         locate(cine_phantom.study, (column + right, row + down, index))
 
 
-def test_a_seed_in_the_right_ventricle_is_refused(cine_phantom):
+@pytest.mark.parametrize("index", [5, 7])
+def test_a_seed_in_the_right_ventricle_is_refused(cine_phantom, index):
     with pytest.raises(InputError, match="within 10 mm of the seed"):
-        locate(cine_phantom.study, deepest_voxel(cine_phantom.labels[0] == Label.RV, 5))
+        locate(cine_phantom.study, deepest_voxel(cine_phantom.labels[0] == Label.RV, index))
 
 
-def test_a_seed_in_the_roundest_part_of_the_right_ventricle_is_doubted(cine_phantom):
-    start = locate(cine_phantom.study, deepest_voxel(cine_phantom.labels[0] == Label.RV, 7))
-    assert [notice.code for notice in start.warnings] == ["seed_doubtful"]
+def test_a_seed_that_passes_over_a_likelier_ventricle_is_doubted(still_twin_on_the_left, cine_phantom):
+    column, row, index = cine_phantom.seed
+    assert [notice.code for notice in locate(still_twin_on_the_left, (column - 40, row, index)).warnings] == ["seed_doubtful"]
 
 
-def test_the_axis_follows_a_slice_that_a_breath_has_shifted(cine_phantom):
-    images, cavity = cine_phantom.study.pixels[0].astype(float), cine_phantom.labels[0] == Label.CAVITY
-    images[4], cavity[4] = np.roll(images[4], 9, 0), np.roll(cavity[4], 9, 0)
-    centres, _ = follow_axis(images, cine_phantom.study.geometry.pixel_mm, locate(cine_phantom.study, None))
-    assert np.abs(centres - centroids(cavity))[3:10].max() < 2
+def test_two_equal_ventricles_are_refused_rather_than_one_guessed(cine_phantom):
+    half = cine_phantom.study.pixels[:1, ..., 40:150]
+    with pytest.raises(InputError, match="two blood pools"):
+        locate(replace(cine_phantom.study, pixels=np.concatenate([half, half[..., ::-1]], -1)), None)
+
+
+@pytest.mark.parametrize("moved", [np.s_[4:5], np.s_[:6]])
+def test_the_axis_follows_slices_that_a_breath_has_shifted(cine_phantom, moved):
+    pixels, cavity = cine_phantom.study.pixels[:1].copy(), cine_phantom.labels[0] == Label.CAVITY
+    pixels[0, moved], cavity[moved] = np.roll(pixels[0, moved], 12, 1), np.roll(cavity[moved], 12, 1)
+    assert np.abs(locate(replace(cine_phantom.study, pixels=pixels), None).centres - centroids(cavity))[3:10].max() < 2
+
+
+def test_the_fullest_phase_is_searched_wherever_the_series_begins(cine_phantom):
+    phases = len(cine_phantom.study.pixels)
+    begun_in_systole = replace(cine_phantom.study, pixels=np.roll(cine_phantom.study.pixels, -(phases // 3), 0))
+    phase = (locate(begun_in_systole, None).phase + phases // 3) % phases
+    assert cine_phantom.lv_volumes_ml[phase] > 0.85 * cine_phantom.lv_edv_ml

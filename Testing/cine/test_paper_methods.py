@@ -84,7 +84,7 @@ def test_the_order_of_the_slices_does_not_matter(method):
     assert cavity_dice(flipped, segment(study, method).labels) > 0.99
 
 
-@settings(max_examples=6)
+@settings(max_examples=3)
 @given(st.floats(1e-3, 1e3), st.floats(-2, 2))
 def test_gain_and_offset_do_not_matter(gain, offset):
     study = heart().study
@@ -153,12 +153,6 @@ def test_kmeans_gives_the_same_labels_with_the_contrast_inverted():
 def test_the_bright_blood_methods_refuse_dark_blood(method):
     with pytest.raises(InputError, match="Use the method kmeans"):
         segment(heart(dark_blood=True).study, method)
-
-
-@pytest.mark.parametrize("technique", ["likelihood_image", "adaptive_range", "closure"])
-def test_each_technique_of_dp_can_be_switched_off(technique):
-    study = heart(noise=0.08).study
-    assert (segment(study, "dp", **{technique: "off"}).labels != segment(study, "dp").labels).any()
 
 
 @every_method

@@ -36,7 +36,7 @@ def test_bias_correction_separates_classes_that_shading_has_mixed():
 
 
 def test_merging_leaves_one_cluster_for_each_tissue():
-    means = cluster_means(LEVELS, counts_around(0.2, 0.5, 0.8), 18, merge_within=0.1)[0]
+    means = cluster_means(LEVELS, counts_around(0.2, 0.5, 0.8), 18, merge_within=0.3)[0]
     assert means[[18, 22, 48, 52, 78, 82]] == pytest.approx([0.2, 0.2, 0.5, 0.5, 0.8, 0.8], abs=0.005)
 
 

@@ -3,84 +3,95 @@
 from pathlib import Path
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from PIL import Image
+from PIL import Image, ImageDraw, ImageFont
 
+from cardiacmr import palette
 from cardiacmr.cine import dp, fuzzy, kmeans, levelset, segment_cine
+from cardiacmr.cine.locator import locate
 from cardiacmr.cine.steps import arcs
-from cardiacmr.cine.steps.endocardium import endocardium
-from cardiacmr.cine.steps.extent import whole_cavity
-from cardiacmr.cine.steps.roi import region_of_interest
-from cardiacmr.cine.steps.septum import septal_thickness
+from cardiacmr.cine.steps.endocardium import GROWTH_MM, convex_cavity
+from cardiacmr.cine.steps.roi import along_axis
+from cardiacmr.cine.steps.septum import right_ventricle, septal_thickness
 from cardiacmr.imaging.regions import median_filter
 from cardiacmr.options import CineOptions
 from cardiacmr.phantom import cine_phantom
 from cardiacmr.study import Label
 
 IMAGES = Path(__file__).parents[1] / "images"
-SLICE = 6
+SLICE, SIDE, TITLE = 6, 216, 24
 STUDY = cine_phantom(phases=1, noise=0.05).study
-ROI = region_of_interest(STUDY, None, margin_mm=dp.ROI_MARGIN_MM)
+AXIS = locate(STUDY, None)
+ROI = along_axis(STUDY, AXIS, dp.MARGIN_MM)
 WINDOW = ROI.images[SLICE]
 
 
-def show(axes: Axes, title: str, image: np.ndarray, *masks: np.ndarray) -> None:
-    axes.imshow(image, cmap="gray", aspect=image.shape[1] / image.shape[0])
-    for mask, colour in zip(masks, ("red", "gold"), strict=False):
-        axes.contour(mask, [0.5], colors=colour, linewidths=1)
-    axes.set_title(title, fontsize=10)
+def enlarged(image: np.ndarray) -> np.ndarray:
+    return np.asarray(Image.fromarray(image.astype(np.float32)).resize((SIDE, SIDE), Image.Resampling.BILINEAR))
 
 
-def show_result(axes: Axes, method: str) -> None:
+def panel(title: str, image: np.ndarray, *masks: np.ndarray) -> Image.Image:
+    grey = enlarged(image)
+    pixels = (255 * (grey - grey.min()) / np.ptp(grey)).astype(np.uint8)[..., None].repeat(3, -1)
+    for mask, colour in zip(masks, (palette.CAVITY, palette.MYOCARDIUM), strict=False):
+        pixels[np.hypot(*np.gradient(1.0 * (enlarged(mask) > 0.5))) > 0] = palette.rgb(colour)
+    picture = Image.new("RGB", (SIDE + 4, SIDE + TITLE), palette.PAPER)
+    picture.paste(Image.fromarray(pixels), (2, TITLE))
+    ImageDraw.Draw(picture).text((SIDE / 2, TITLE / 2), title, palette.INK, ImageFont.load_default(14), "mm")
+    return picture
+
+
+def result(method: str) -> Image.Image:
     labels = segment_cine(STUDY, CineOptions(method=method)).labels[0, SLICE]
-    masks = [labels == Label.CAVITY, labels > 0][: labels.max()]
-    show(axes, "result", WINDOW, *(ROI.windows[SLICE].cut(mask) for mask in masks))
+    return panel(
+        "result", WINDOW, *(ROI.windows[SLICE].cut(mask) for mask in [labels == Label.CAVITY, labels > 0][: labels.max()])
+    )
 
 
-def draw_dp(panels: np.ndarray) -> None:
+def draw_dp() -> list[Image.Image]:
     parameters = dp.Parameters()
-    lv, rv = dp.initial_segmentation(ROI, parameters.blood_from)
-    cavity = whole_cavity(endocardium(lv, ROI, parameters.margin_mm), ROI)
+    blood = dp.initial_segmentation(ROI, parameters)
+    lv = dp.left_ventricle(blood, ROI)
+    cavity = convex_cavity(lv, ROI, parameters)
     inner = cavity.endocardium.on_rays(dp.RAYS)
-    septum_mm, polar = septal_thickness(rv, inner, cavity.inside), dp.polar_image(ROI, inner)
-    path_mm = dp.optimal_path(dp.external_cost(polar, septum_mm, parameters), parameters)[SLICE]
-    show(panels[0], "LV and RV", WINDOW, lv[SLICE], rv[SLICE])
-    show(panels[1], "polar image", polar[SLICE].T)
-    show(panels[2], "likelihood, range, path", dp.likelihood_image(polar, septum_mm)[SLICE].T)
-    panels[2].axhline(dp.adaptive_range(septum_mm)[SLICE] / dp.STEP_MM, color="cyan", linewidth=1)
-    panels[2].plot(path_mm / dp.STEP_MM, color="gold")
+    rv = right_ventricle(blood, inner)
+    septum_mm, polar = septal_thickness(rv, inner, cavity.inside, steady=True), dp.polar_image(ROI, inner)
+    wall = dp.DEPTHS_MM[:, None] < dp.optimal_path(dp.external_cost(polar, septum_mm, parameters), parameters)[SLICE]
+    searched = np.broadcast_to(dp.DEPTHS_MM[:, None] < dp.adaptive_range(septum_mm)[SLICE], wall.shape)
+    return [
+        panel("LV and RV", WINDOW, lv[SLICE], rv[SLICE]),
+        panel("polar image", polar[SLICE].T),
+        panel("likelihood, range, path", dp.likelihood_image(polar, septum_mm, wide=True)[SLICE].T, searched, wall),
+    ]
 
 
-def draw_kmeans(panels: np.ndarray) -> None:
-    parameters, smoothed = kmeans.Parameters(), kmeans.smooth(ROI.images)
-    clustered = kmeans.cluster(smoothed, ROI, parameters.clusters, parameters.merge_within)
-    show(panels[0], "smoothed", smoothed[SLICE])
-    show(panels[1], "clusters and cavity", clustered[SLICE], kmeans.linked_cavity(clustered, ROI, parameters.blood_from)[SLICE])
-    show(panels[2], "edges", arcs.zoomed_edges(WINDOW))
+def draw_kmeans() -> list[Image.Image]:
+    parameters, smoothed = kmeans.Parameters(), kmeans.smooth(ROI)
+    clustered = kmeans.cluster(smoothed, ROI, ROI.near(kmeans.CLUSTERED_MM), parameters.clusters, parameters.merge_within)
+    return [
+        panel("smoothed", smoothed[SLICE]),
+        panel("clusters and cavity", clustered[SLICE], kmeans.detect_cavity(clustered, ROI, None, parameters)[SLICE]),
+        panel("edges", arcs.zoomed_edges(np.clip(WINDOW, -kmeans.FAINT, kmeans.FAINT))),
+    ]
 
 
-def draw_fuzzy(panels: np.ndarray) -> None:
-    foreground = fuzzy.belongingness_clustering(ROI, fuzzy.Parameters().saturation)
+def draw_fuzzy() -> list[Image.Image]:
+    foreground = fuzzy.belongingness_clustering(ROI, fuzzy.Parameters())
     filtered = median_filter(foreground)
-    show(panels[0], "window and fence", WINDOW, ROI.fenced[SLICE])
-    show(panels[1], "two clusters", foreground[SLICE])
-    show(panels[2], "median, chosen region", filtered[SLICE], fuzzy.roundest_central_region(filtered, ROI)[SLICE])
+    chosen = fuzzy.roundest_central_region(filtered, ROI, ROI.circles.centres, fuzzy.Parameters())
+    return [
+        panel("pixels to cluster", WINDOW, ROI.near(fuzzy.CLUSTERED_MM)[SLICE]),
+        panel("two clusters", foreground[SLICE]),
+        panel("median, chosen region", filtered[SLICE], chosen[SLICE]),
+    ]
 
 
-def draw_levelset(panels: np.ndarray) -> None:
-    parameters = levelset.Parameters()
-    speed = levelset.edge_speed(ROI, parameters.saturation)[SLICE]
-    front = levelset.fast_marching(speed, levelset.clicks(ROI)[SLICE], ROI.rough.size_mm[SLICE])
-    show(panels[0], "speed", speed)
-    show(panels[1], "fast marching", WINDOW, front)
-    show(panels[2], "level set", WINDOW, levelset.level_set(front, speed, parameters))
+def draw_levelset() -> list[Image.Image]:
+    images = levelset.grey_levels(ROI)[SLICE, None]
+    speed, click = levelset.edge_speed(images), ROI.brightest_centres(AXIS.radii_mm)[SLICE]
+    front = levelset.fast_marching(speed[0], click, AXIS.radii_mm[SLICE] + GROWTH_MM)
+    pool = levelset.level_set(front[None], speed, images, levelset.Parameters())
+    return [panel("speed", speed[0]), panel("fast marching", WINDOW, front), panel("level set", WINDOW, pool[0])]
 
 
 for name, draw in {"dp": draw_dp, "kmeans": draw_kmeans, "fuzzy": draw_fuzzy, "levelset": draw_levelset}.items():
-    figure, path = Figure(figsize=(8.8, 2.45), layout="constrained"), IMAGES / f"cine-method-{name}.png"
-    row = figure.subplots(1, 4, subplot_kw={"xticks": [], "yticks": []})
-    draw(row)
-    show_result(row[3], name)
-    figure.savefig(path, dpi=100)
-    Image.open(path).convert("RGB").quantize(64).save(path)
+    Image.fromarray(np.hstack([*draw(), result(name)])).quantize(64).save(IMAGES / f"cine-method-{name}.png")

@@ -1,98 +1,127 @@
 """Lynch, Ghita and Whelan (2004): the cavity by k-means and shape, the epicardium by edge arcs and a spline."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
+from cardiacmr.cine.locator import locate
+from cardiacmr.cine.steps.additions import PixelAdditions
 from cardiacmr.cine.steps.arcs import RAYS, robust_arcs, spline_through, zoomed_edges
-from cardiacmr.cine.steps.axis import outwards
-from cardiacmr.cine.steps.endocardium import endocardium
-from cardiacmr.cine.steps.extent import whole_cavity
+from cardiacmr.cine.steps.endocardium import Cavity, cavity_of
 from cardiacmr.cine.steps.labels import draw_labels
-from cardiacmr.cine.steps.ranges import check_ranges
-from cardiacmr.cine.steps.roi import Roi, region_of_interest
-from cardiacmr.cine.steps.septum import right_ventricle, septal_thickness, wall_between
-from cardiacmr.imaging.circles import circle_fit_errors
+from cardiacmr.cine.steps.linking import Criteria, linked_regions
+from cardiacmr.cine.steps.outlines import Outlines
+from cardiacmr.cine.steps.roi import Roi, along_axis, windows_at
+from cardiacmr.cine.steps.septum import WallAdditions, even_wall, right_ventricle, septal_thickness
 from cardiacmr.imaging.clusters import cluster_means, histograms
-from cardiacmr.imaging.regions import Regions
 from cardiacmr.imaging.smoothing import adaptive_smooth
+from cardiacmr.methods import Addition, Between, Step
 from cardiacmr.study import Progress, Segmentation, Study, Voxel
 
-ROI_MARGIN_MM = 28.0
-LEVELS = np.linspace(-0.4, 1.4, 91)
-"""The grey levels that are told apart, with muscle at 0 and blood at 1. The smoothing sees them as 8 bits."""
+MARGIN_MM, CLUSTERED_MM = 26.0, 5.0
+"""How far past the cavity the window reaches, and with our locator the pixels that are clustered."""
+LEVELS = np.linspace(0, 1, 64)
+NOISE, MUSCLE = 0.05, 0.5
+"""What grey level 0 counts as when clusters are compared: black, or with our locator muscle."""
+FIELD_MM = 200.0
+"""The paper rules out the image's periphery. This is the width of what remains, about its middle or a seed."""
+PERIPHERY_MM, SEED_MM = 70.0, 25.0
+"""The distance from the image's middle, or from a seed, at which a region becomes unlikely."""
+FEW_CLUSTERS = 3
+FAINT = 0.4
+"""For `faint_edges`: how far from the muscle's grey level the edge detector sees, with blood 1 away."""
 
 
 @dataclass(frozen=True)
-class Parameters:
-    """Grey levels are shares of the way from muscle to blood.
+class Parameters(WallAdditions, PixelAdditions):
+    """The paper's steps, the values that it leaves open, and our additions.
 
     Attributes:
         clusters: how many k-means starts with.
-        merge_within: the difference of means below which two clusters are merged.
-        blood_from: the mean from which a cluster belongs to the cavity.
+        merge_within: the difference of means below which two clusters are merged, as a share of their level.
+        overlap: with `grey_level`, what links the cavity from slice to slice.
+        edge_arcs: without them, the wall is as thick as the septum all round.
         steepest_deg: the greatest angle between the epicardium and the endocardium.
-        margin_mm: added to the endocardium all round.
-        even_wall: the share of the wall in excess of the septum's thickness that counts as papillary muscle, and so as cavity.
+        faint_edges: grey levels far from the muscle's count alike, so that fat does not drown the lung's edge.
     """
 
-    clusters: int = 18
-    merge_within: float = 0.06
-    blood_from: float = 0.1
-    steepest_deg: float = 35.0
-    margin_mm: float = 0.9
-    even_wall: float = 0.6
-
-    def __post_init__(self) -> None:
-        check_ranges(self, clusters=(3, 40), merge_within=(0, 0.5), blood_from=(0.05, 0.9), steepest_deg=(5, 85))
-        check_ranges(self, margin_mm=(-1, 3), even_wall=(0, 1))
+    smoothing: Annotated[bool, Step()] = True
+    clusters: Annotated[int, Between(2, 40)] = 18
+    merge_within: Annotated[float, Step(off=0.0), Between(0, 0.9)] = 0.45
+    circle_fit: Annotated[bool, Step()] = True
+    overlap: Annotated[bool, Step()] = True
+    grey_level: Annotated[bool, Step()] = True
+    edge_arcs: Annotated[bool, Step()] = True
+    steepest_deg: Annotated[float, Step(off=89.0), Between(5, 89)] = 35.0
+    faint_edges: Annotated[bool, Addition()] = True
 
 
 def segment(study: Study, *, seed: Voxel | None, parameters: Parameters, progress: Progress) -> Segmentation:
     progress(0.0, "Finding the left ventricle")
-    roi = region_of_interest(study, seed, margin_mm=ROI_MARGIN_MM, allow_dark_blood=True)
+    axis = locate(study, seed, allow_dark_blood=True)
+    roi = along_axis(study, axis, MARGIN_MM) if parameters.locator else without_periphery(study, seed)
     progress(0.2, "Outlining the endocardium")
-    smoothed = smooth(roi.images)
-    pools = linked_cavity(cluster(smoothed, roi, parameters.clusters, parameters.merge_within), roi, parameters.blood_from)
-    cavity = whole_cavity(endocardium(pools, roi, parameters.margin_mm), roi)
-    inner = cavity.endocardium.on_rays(RAYS)
-    rv = right_ventricle(cluster(np.minimum(smoothed, 1), roi, 3) > 0.42, roi)
-    septum_mm = septal_thickness(rv, inner, cavity.inside)
-    wall_mm = np.zeros_like(inner.radii_mm)
-    for index in np.flatnonzero(cavity.inside):
-        progress(0.5 + 0.5 * int(index) / len(wall_mm), "Outlining the epicardium")
-        edges = zoomed_edges(roi.images[index])
-        arcs_mm = robust_arcs(edges, inner.centres[index], inner.radii_mm[index], septum_mm[index], parameters.steepest_deg)
-        wall_mm[index] = spline_through(arcs_mm, septum_mm[index])
-    labels = draw_labels(roi, cavity.inside, *wall_between(inner, wall_mm, septum_mm, parameters.even_wall))
-    return Segmentation(labels, "kmeans", {"dark_blood": roi.start.dark_blood}, cavity.warnings)
+    smoothed = smooth(roi) if parameters.smoothing else roi.images
+    clustered = cluster(smoothed, roi, roi.near(CLUSTERED_MM), parameters.clusters, parameters.merge_within)
+    pools = detect_cavity(clustered, roi, seed, parameters)
+    if not parameters.locator:
+        roi, pools = roi.around(pools, MARGIN_MM)
+    cavity = cavity_of(pools, roi, parameters)
+    endocardium = cavity.endocardium.on_rays(RAYS)
+    rv = closest_blood_pocket(pools, roi, endocardium)
+    septum_mm = septal_thickness(rv, endocardium, cavity.inside, steady=parameters.steady_septum)
+    wall_mm = epicardium(roi, cavity, septum_mm, parameters, progress)
+    labels = draw_labels(roi, *even_wall(cavity, wall_mm, septum_mm, parameters.even_wall))
+    return Segmentation(labels, "kmeans", {"dark_blood": axis.dark_blood}, axis.warnings + cavity.warnings)
 
 
-def smooth(images: np.ndarray) -> np.ndarray:
-    """Chen's adaptive smoothing with the paper's settings."""
-    darkest, brightest = LEVELS[[0, -1]].tolist()
-    scale = 255 / (brightest - darkest)
-    return adaptive_smooth(np.clip(images, darkest, brightest) * scale) / scale
+def without_periphery(study: Study, seed: Voxel | None) -> Roi:
+    _, slices, *shape = study.pixels.shape
+    return windows_at(study, np.tile(seed[1::-1] if seed else (np.array(shape) - 1) / 2, (slices, 1)), FIELD_MM)
 
 
-def cluster(images: np.ndarray, roi: Roi, clusters: int, merge_within: float = 0.0) -> np.ndarray:
-    """The images with each pixel at the mean of its cluster."""
-    bins, counts = histograms(images, roi.depth_mm > -20, LEVELS)
-    means = cluster_means(LEVELS, counts, clusters, merge_within).astype(np.float32)
+def smooth(roi: Roi) -> np.ndarray:
+    """Section 2.1: Chen's adaptive smoothing with the paper's settings, which suit 8 bits."""
+    return np.concatenate([adaptive_smooth(np.clip(images, 0, 1) * 255) / 255 for images in roi.by_phase(roi.images)])
+
+
+def cluster(images: np.ndarray, roi: Roi, counted: np.ndarray, clusters: int, merge_within: float = 0.0) -> np.ndarray:
+    """Section 2.2: the images with each pixel at the mean of its cluster."""
+    bins, counts = histograms(images, counted, LEVELS)
+    darkest = MUSCLE if roi.axis else NOISE
+    means = (cluster_means(LEVELS + darkest, roi.over_the_beat(counts), clusters, merge_within) - darkest).astype(np.float32)
     return means[np.arange(len(bins))[:, None, None], bins]
 
 
-def linked_cavity(clustered: np.ndarray, roi: Roi, blood_from: float) -> np.ndarray:
-    """The region closest to a circle on the starting slice. On the others, overlap and grey level link it to the last one."""
-    clustered, candidates = roi.by_phase(clustered), roi.by_phase((clustered > blood_from) & roi.fenced)
-    pools, greys = np.zeros_like(candidates), np.zeros(candidates.shape[:2])
-    start = roi.start.slice
-    for index, before in [(start, start), *outwards(start, candidates.shape[1])]:
-        regions = Regions(candidates[:, index])
-        scores = regions.area / (1 + (circle_fit_errors(*regions.border(), regions.count) / 0.3) ** 2)
-        if index != before:
-            overlap, grey = (regions.sum(values) / regions.area for values in (pools[:, before], clustered[:, index]))
-            scores *= (overlap + 0.05) / (1 + (grey - greys[regions.image, before]) ** 2)
-        pools[:, index] = regions.best(scores)
-        greys[:, index] = (clustered[:, index] * pools[:, index]).sum((1, 2)) / np.maximum(pools[:, index].sum((1, 2)), 1)
-    return pools.reshape(roi.images.shape)
+def detect_cavity(clustered: np.ndarray, roi: Roi, seed: Voxel | None, parameters: Parameters) -> np.ndarray:
+    """Section 3: by shape, and never by brightness. A seed, or our locator's circles, only say where to look."""
+    slices, criteria = len(roi.windows), Criteria(parameters.circle_fit, parameters.overlap, parameters.grey_level)
+    phases = roi.by_phase(clustered)
+    if roi.axis:
+        expected = roi.near(CLUSTERED_MM)[:slices]
+        fullest = linked_regions(phases[roi.axis.phase], expected, criteria)
+        grey = float(np.median(phases[roi.axis.phase][fullest])) if fullest.any() else None
+        return np.concatenate([linked_regions(phase, expected, criteria, grey) for phase in phases])
+    expected = np.tile(np.exp(-((roi.from_middle_mm / (SEED_MM if seed else PERIPHERY_MM)) ** 2)), (slices, 1, 1))
+    return np.concatenate([linked_regions(phase, expected, criteria) for phase in phases])
+
+
+def closest_blood_pocket(pools: np.ndarray, roi: Roi, endocardium: Outlines) -> np.ndarray:
+    """Section 4: among a few clusters, the right ventricle lies in those that are most like the cavity."""
+    clustered = cluster(roi.images, roi, roi.near(MARGIN_MM), FEW_CLUSTERS)
+    blood = (clustered * pools).sum((1, 2), keepdims=True) / np.maximum(pools.sum((1, 2), keepdims=True), 1)
+    muscle = np.median(endocardium.outside(clustered, 2, 2, nearest=True)[..., 1], 1)[:, None, None]
+    return right_ventricle(np.abs(clustered - blood) < np.abs(clustered - muscle), endocardium)
+
+
+def epicardium(roi: Roi, cavity: Cavity, septum_mm: np.ndarray, parameters: Parameters, progress: Progress) -> np.ndarray:
+    """Section 4: the wall's thickness in mm (n, rays), by a closed spline through the robust arcs of edges."""
+    endocardium, wall_mm = cavity.endocardium.on_rays(RAYS), np.repeat(septum_mm[:, None], RAYS, 1)
+    images = np.clip(roi.images, -FAINT, FAINT) if parameters.faint_edges and roi.axis else roi.images
+    for index in np.flatnonzero(cavity.inside) if parameters.edge_arcs else ():
+        progress(0.5 + 0.5 * int(index) / len(wall_mm), "Outlining the epicardium")
+        centre, inner_mm = endocardium.centres[index], endocardium.radii_mm[index]
+        arcs_mm = robust_arcs(zoomed_edges(images[index]), centre, inner_mm, septum_mm[index], parameters.steepest_deg)
+        wall_mm[index] = spline_through(arcs_mm, septum_mm[index])
+    return wall_mm

@@ -1,81 +1,88 @@
 """The baseline of Lynch, Ghita and Whelan (2004): fast marching from a point in the cavity, then a narrow-band level set."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 import SimpleITK as sitk
-from scipy import ndimage
 
-from cardiacmr.cine.steps.endocardium import endocardium
-from cardiacmr.cine.steps.extent import whole_cavity
+from cardiacmr.cine.locator import locate
+from cardiacmr.cine.steps.additions import PixelAdditions
+from cardiacmr.cine.steps.endocardium import GROWTH_MM, cavity_of
 from cardiacmr.cine.steps.labels import draw_labels
-from cardiacmr.cine.steps.ranges import check_ranges
-from cardiacmr.cine.steps.roi import PIXEL_MM, Roi, region_of_interest
+from cardiacmr.cine.steps.outlines import PIXEL_MM
+from cardiacmr.cine.steps.roi import Roi, along_axis, windows_at
+from cardiacmr.imaging.level_sets import narrow_band_level_set
+from cardiacmr.imaging.regions import box_sum
+from cardiacmr.methods import Addition, Between, Step
 from cardiacmr.study import Progress, Segmentation, Study, Voxel
 
-EDGE_HEIGHT = 20.0
-"""The grey levels that the speed term sees between muscle and saturated blood."""
+MARGIN_MM = 20.0
+"""How far past the locator's widest circle the window reaches."""
+WHITE = 255.0
+"""The paper's speed suits 8 bits."""
+BLOOD, CONTRAST = 0.6, 0.3
+"""With our locator: the share of the way from muscle to blood above which all grey levels count alike, and the share of white
+that lies between muscle and blood. Flow in the blood then holds no front back."""
+CLICK_MM = 2.0
+"""The radius of the first front."""
 
 
 @dataclass(frozen=True)
-class Parameters:
-    """The level set's weights, and how generously the cavity is drawn.
+class Parameters(PixelAdditions):
+    """The paper's steps, and the weights for which it gives no value.
 
     Attributes:
+        fast_marching: without it, the level set starts from the click.
         curvature: the paper's epsilon, which smooths the front.
-        attraction: the paper's beta, which draws the front to edges.
-        iterations: the most that the level set takes.
-        saturation: the share of the way from muscle to blood above which all grey levels count alike.
-        margin_mm: added to the endocardium all round.
+        attraction: the paper's beta, which draws the front down the grey levels.
+        iterations: of the level set.
+        edge_attraction: the front is drawn down the speed, so to edges, as in the geodesic active contour.
     """
 
-    curvature: float = 1.0
-    attraction: float = 3.0
-    iterations: int = 30
-    saturation: float = 0.3
-    margin_mm: float = 0.4
-
-    def __post_init__(self) -> None:
-        check_ranges(self, curvature=(0, 10), attraction=(0, 20), iterations=(1, 1000), saturation=(0.1, 1.5), margin_mm=(-1, 3))
+    fast_marching: Annotated[bool, Step()] = True
+    curvature: Annotated[float, Step(off=0.0), Between(0, 10)] = 1.0
+    attraction: Annotated[float, Step(off=0.0), Between(0, 20)] = 8.0
+    iterations: Annotated[int, Step(off=0), Between(0, 1000)] = 20
+    edge_attraction: Annotated[bool, Addition()] = True
 
 
 def segment(study: Study, *, seed: Voxel | None, parameters: Parameters, progress: Progress) -> Segmentation:
     progress(0.0, "Finding the left ventricle")
-    roi = region_of_interest(study, seed)
-    pools = np.zeros(roi.images.shape, bool)
-    for index, (speed, click) in enumerate(zip(edge_speed(roi, parameters.saturation), clicks(roi), strict=True)):
-        progress(0.2 + 0.8 * index / len(pools), "Outlining the endocardium")
-        pools[index] = level_set(fast_marching(speed, click, roi.rough.size_mm[index]), speed, parameters)
-    cavity = whole_cavity(endocardium(pools, roi, parameters.margin_mm), roi)
-    return Segmentation(draw_labels(roi, cavity.inside, cavity.endocardium), "levelset", warnings=cavity.warnings)
+    axis = locate(study, seed)
+    if parameters.locator:
+        roi = along_axis(study, axis, MARGIN_MM)
+    else:
+        roi = windows_at(study, axis.centres, 2 * (axis.radii_mm.max() + MARGIN_MM))
+    images = grey_levels(roi)
+    speeds, fronts = edge_speed(images), np.zeros(images.shape, bool)
+    limits_mm = roi.in_every_phase(axis.radii_mm) + GROWTH_MM
+    for index, click in enumerate(roi.brightest_centres(roi.in_every_phase(axis.radii_mm))):
+        progress(0.2 + 0.6 * index / len(fronts), "Outlining the endocardium")
+        fronts[index] = fast_marching(speeds[index], click, limits_mm[index] if parameters.fast_marching else CLICK_MM)
+    pools = level_set(fronts, speeds, images, parameters)
+    cavity = cavity_of(pools, roi, parameters)
+    return Segmentation(draw_labels(roi, cavity), "levelset", warnings=axis.warnings + cavity.warnings)
 
 
-def edge_speed(roi: Roi, saturation: float) -> np.ndarray:
-    """The paper's k = 1 / (1 + |grad I|), and 0 past the fence."""
-    images = ndimage.gaussian_filter(EDGE_HEIGHT * np.clip(roi.images / saturation, 0, 1), (0, 0.7, 0.7))
-    return (roi.fenced / (1 + np.hypot(*np.gradient(images, axis=(1, 2))))).astype(np.float32)
+def grey_levels(roi: Roi) -> np.ndarray:
+    return CONTRAST * np.clip(box_sum(roi.images) / 9, 0, BLOOD) if roi.axis else roi.images
 
 
-def clicks(roi: Roi) -> np.ndarray:
-    """In place of the paper's click on every image, its most central pixel of blood: (n, 2) as (row, column)."""
-    scores = (np.clip(roi.images, 0, 0.6) * (roi.depth_mm + 1)).reshape(len(roi.images), -1)
-    return np.stack(np.unravel_index(scores.argmax(1), roi.images.shape[1:]), -1)
+def edge_speed(images: np.ndarray) -> np.ndarray:
+    """The paper's k = 1 / (1 + |grad I|)."""
+    return 1 / (1 + WHITE * np.hypot(*np.gradient(images, axis=(1, 2))))
 
 
-def fast_marching(speed: np.ndarray, click: np.ndarray, radius_mm: float) -> np.ndarray:
-    """What a front from the click covers in the time that it would need to cross the cavity at full speed."""
-    time = float(2 * radius_mm / PIXEL_MM + 2)
-    arrivals = sitk.FastMarching(sitk.GetImageFromArray(speed**2 + 1e-4), [click[::-1].tolist()], 1.0, time)
-    return sitk.GetArrayFromImage(arrivals) < time
+def fast_marching(speed: np.ndarray, click: np.ndarray, limit_mm: float) -> np.ndarray:
+    """Equation 10: what a front from the click covers when it grows most slowly, short of a disc of the limit's radius."""
+    arrivals = sitk.GetArrayFromImage(sitk.FastMarching(sitk.GetImageFromArray(speed), [click[::-1].tolist()]))
+    radii = np.arange(CLICK_MM, limit_mm + PIXEL_MM, PIXEL_MM) / PIXEL_MM
+    times = np.sort(arrivals, axis=None).take((np.pi * radii**2).astype(int), mode="clip")
+    return arrivals <= times[np.diff(times, append=times[-1]).argmax()]
 
 
-def level_set(front: np.ndarray, speed: np.ndarray, parameters: Parameters) -> np.ndarray:
-    """Equation 11, as a geodesic active contour: the front expands, is smoothed, and settles on edges."""
-    solver = sitk.GeodesicActiveContourLevelSetImageFilter()
-    solver.SetNumberOfWorkUnits(1)
-    solver.SetCurvatureScaling(parameters.curvature)
-    solver.SetAdvectionScaling(parameters.attraction)
-    solver.SetNumberOfIterations(parameters.iterations)
-    solver.SetMaximumRMSError(0.01)
-    phi = solver.Execute(sitk.GetImageFromArray(0.5 - front.astype(np.float32)), sitk.GetImageFromArray(speed))
-    return sitk.GetArrayFromImage(phi) < 0
+def level_set(fronts: np.ndarray, speeds: np.ndarray, images: np.ndarray, parameters: Parameters) -> np.ndarray:
+    """Equation 11: the fronts expand with the speed, are smoothed by their curvature, and are drawn down the grey levels."""
+    pull = parameters.attraction * (speeds if parameters.edge_attraction else images)
+    return narrow_band_level_set(fronts, speeds, pull, parameters.curvature, parameters.iterations)

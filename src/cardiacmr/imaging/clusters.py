@@ -14,10 +14,10 @@ def histograms(images: np.ndarray, masks: np.ndarray, levels: np.ndarray) -> tup
 
 
 def cluster_means(levels: np.ndarray, counts: np.ndarray, clusters: int, merge_within: float = 0.0) -> np.ndarray:
-    """For each bin of the histograms `counts` (n, bins), whose grey `levels` rise, the mean of its cluster.
+    """For each bin of the histograms `counts` (n, bins), whose grey `levels` are positive and rise, the mean of its cluster.
 
     The clusters start evenly spread. Once no level changes cluster, the two with the closest means are merged, and so on
-    until no two are within `merge_within` of each other.
+    until no two differ by less than `merge_within` times their average.
     """
     owners = np.tile(np.arange(len(levels)) * clusters // len(levels), (len(counts), 1))
     for _ in range(MOST_ROUNDS):
@@ -28,7 +28,7 @@ def cluster_means(levels: np.ndarray, counts: np.ndarray, clusters: int, merge_w
     rows = np.arange(len(counts))
     while True:
         means = np.take_along_axis(_means(owners, levels, counts, clusters), owners, 1)
-        gaps = np.where(np.diff(owners) != 0, np.diff(means), np.inf)
+        gaps = np.where(np.diff(owners) != 0, 2 * np.diff(means) / (means[:, 1:] + means[:, :-1]), np.inf)
         closest = gaps.argmin(1)
         merging = gaps[rows, closest] < merge_within
         if not merging.any():

@@ -40,8 +40,8 @@ def closed_paths(
     """Qian's connectivity constraint: as `cheapest_paths`, but with ends that lie within `tolerance` steps of each other.
 
     Where they do not, the first rays are repeated after the last, the search runs again, and one full turn is cut from the
-    longer path at the first place where it meets itself on three rays. The repeat grows to a full turn, after which the
-    nearest miss is taken.
+    longer path at the first place where it is that close to itself, on average, on three rays. The repeat grows to a full
+    turn, after which the nearest miss is taken.
     """
     rays = costs.shape[1]
     paths = cheapest_paths(costs, smoothness, second_order=second_order, most_jump=most_jump)
@@ -56,8 +56,8 @@ def closed_paths(
             most_jump=most_jump,
         )
         gaps = np.abs(longer[:, :repeat] - longer[:, rays - 1 : -1])
-        gaps = np.maximum(sliding_window_view(gaps, 3, axis=1).max(-1), tolerance)
+        gaps = np.maximum(sliding_window_view(gaps, 3, axis=1).sum(-1), 3 * tolerance - 1)
         first = gaps.argmin(1)[:, None]
         paths[unclosed] = np.take_along_axis(longer, first + (np.arange(rays) - first) % rays, 1)
-        unclosed = unclosed[gaps.min(1) > tolerance]
+        unclosed = unclosed[gaps.min(1) >= 3 * tolerance]
     return paths

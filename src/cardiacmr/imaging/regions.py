@@ -19,13 +19,23 @@ def median_filter(masks: np.ndarray) -> np.ndarray:
 
 
 class Regions:
-    """The 4-connected regions of masks, numbered from 0 through the whole stack."""
+    """The 4-connected regions of masks, or of each class from 1 on, numbered from 0 through the whole stack.
+
+    Attributes:
+        numbers: each pixel's region, or -1.
+        image: each region's image.
+    """
 
     def __init__(self, masks: np.ndarray) -> None:
-        numbers, self.count = ndimage.label(masks, IN_PLANE)
+        numbers, self.count = ndimage.label(masks == 1, IN_PLANE)
+        for value in range(2, int(masks.max(initial=0)) + 1):
+            more, count = ndimage.label(chosen := masks == value, IN_PLANE)
+            numbers += more + chosen * np.int32(self.count)
+            self.count += count
+        self.numbers = numbers - 1
         self._shape = masks.shape
         self._pixels = np.flatnonzero(masks)
-        self._numbers = numbers.reshape(-1)[self._pixels] - 1
+        self._numbers = self.numbers.reshape(-1)[self._pixels]
         self.image = np.zeros(self.count, np.intp)
         self.image[self._numbers] = self._pixels // masks[0].size
         self.area = np.bincount(self._numbers, minlength=self.count)
@@ -46,16 +56,11 @@ class Regions:
         return np.stack([row, column], -1), np.sqrt(2 * spread / (down + across + spread))
 
     def border(self) -> tuple[np.ndarray, np.ndarray]:
-        """Each region's outermost pixels on every row and column, as (n, 2) in (row, column), and their regions' numbers."""
-        rows, columns = np.divmod(self._pixels % (self._shape[1] * self._shape[2]), self._shape[2])
-        points, numbers = [], []
-        for along in (rows, columns):
-            lines = self._numbers.astype(np.intp) * max(self._shape[1:]) + along
-            for order in (slice(None), slice(None, None, -1)):
-                first = np.unique(lines[order], return_index=True)[1]
-                points.append(np.stack([rows[order][first], columns[order][first]], -1))
-                numbers.append(self._numbers[order][first])
-        return np.concatenate(points), np.concatenate(numbers)
+        """The pixels that touch another region or none, as (n, 2) in (row, column), and their regions' numbers."""
+        padded = np.pad(self.numbers, ((0, 0), (1, 1), (1, 1)), constant_values=-1)
+        beside = (padded[:, :-2, 1:-1], padded[:, 2:, 1:-1], padded[:, 1:-1, :-2], padded[:, 1:-1, 2:])
+        on_border = np.any([self.numbers != other for other in beside], 0) & (self.numbers >= 0)
+        return np.argwhere(on_border)[:, 1:], self.numbers[on_border]
 
     def masks(self, chosen: np.ndarray) -> np.ndarray:
         """The masks of the regions for which `chosen` is true."""

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import ndimage
 from skimage.feature import canny
 
-from cardiacmr.cine.steps.roi import PIXEL_MM
+from cardiacmr.cine.steps.outlines import PIXEL_MM
 from cardiacmr.imaging.contours import closed_spline
 from cardiacmr.imaging.polar import Polar
 
@@ -12,12 +12,15 @@ RAYS = 90
 KNOTS = 15
 ZOOM = 2
 SHORTEST_ARC_MM = 8.0
+THINNEST_MM, LEAST_SHARE, MOST_EXCESS_MM = 2.5, 0.4, 4.0
+"""An arc lies at least this far out, and this share of the septum's thickness, and at most so far past that thickness."""
+EDGE_SD_MM, WEAK_EDGE, STRONG_EDGE = 1.5, 0.075, 0.15
+"""Canny's smoothing and thresholds."""
 
 
 def zoomed_edges(image: np.ndarray) -> np.ndarray:
-    """Canny edges of a window at `ZOOM` times its size. Grey levels are limited so that fat does not drown the lung's edge."""
-    zoomed = np.clip(image, -0.4, 0.4).repeat(ZOOM, 0).repeat(ZOOM, 1)
-    return canny(zoomed, sigma=1.2 * ZOOM, low_threshold=0.075, high_threshold=0.15, mode="nearest")
+    """Canny edges of a window at `ZOOM` times its size."""
+    return canny(image.repeat(ZOOM, 0).repeat(ZOOM, 1), EDGE_SD_MM * ZOOM / PIXEL_MM, WEAK_EDGE, STRONG_EDGE, mode="nearest")
 
 
 def robust_arcs(edges: np.ndarray, centre: np.ndarray, inner_mm: np.ndarray, septum_mm: float, steepest_deg: float) -> np.ndarray:
@@ -31,7 +34,7 @@ def robust_arcs(edges: np.ndarray, centre: np.ndarray, inner_mm: np.ndarray, sep
     rays = np.rint(angles).astype(np.intp) % RAYS
     depths_mm = radii_mm - inner_mm[rays]
     in_range = edges.copy()
-    in_range[edges] = (depths_mm > max(2.5, 0.4 * septum_mm)) & (depths_mm < septum_mm + 4)
+    in_range[edges] = (depths_mm > max(THINNEST_MM, LEAST_SHARE * septum_mm)) & (depths_mm < septum_mm + MOST_EXCESS_MM)
     segments = ndimage.label(in_range, np.ones((3, 3)))[0][edges]
     lengths_mm = np.bincount(segments[segments > 0]) * PIXEL_MM / ZOOM
     rise_mm = np.tan(np.radians(steepest_deg)) * (inner_mm.mean() + septum_mm) * 2 * np.pi / RAYS
@@ -60,4 +63,4 @@ def spline_through(arcs_mm: np.ndarray, septum_mm: float) -> np.ndarray:
     used = has_arc | ~(np.roll(has_arc, 1) | np.roll(has_arc, -1))
     counted = seen | ~has_arc[:, None]
     knots, values = (array.mean(1, where=counted)[used] for array in (rays, np.where(seen, sectors_mm, septum_mm)))
-    return np.clip(closed_spline(knots, values, RAYS), 0, 1.5 * septum_mm + 4)
+    return np.clip(closed_spline(knots, values, RAYS), 0, septum_mm + 2 * MOST_EXCESS_MM)

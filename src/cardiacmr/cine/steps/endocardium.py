@@ -1,36 +1,137 @@
-"""From blood pools to the endocardium, which also takes in the papillary muscles and the trabeculae."""
+"""From a method's blood pools to the cavity: the hull, and our additions around it."""
+
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cardiacmr.cine.steps.roi import Outlines, Roi
+from cardiacmr.cine.steps.additions import Additions, PixelAdditions
+from cardiacmr.cine.steps.extent import between_ends
+from cardiacmr.cine.steps.outlines import PIXEL_MM, RAYS, Outlines
+from cardiacmr.cine.steps.roi import Roi, on_tissue_scale
+from cardiacmr.errors import InputError
 from cardiacmr.imaging.contours import fourier_fit
+from cardiacmr.imaging.paths import cheapest_paths
+from cardiacmr.imaging.polar import Polar, centroids
+from cardiacmr.results.warnings.cine_methods import EVERY_SLICE
+from cardiacmr.study import Notice
 
 HARMONICS = 4
-BLUR_MM = 1.5
-OUTFLOW_RAYS = 4
+GROWTH_MM = 12.0
+"""How far a pool may reach past the locator's circle."""
+RIM_MM = 2.0
+"""How far a pool's pixels may lie past the path that cuts its leaks."""
+TRABECULAE_MM, CRISP_MM, BLUR_MM = 9.0, 5.0, 3.4
+"""How far trabeculae may reach past the pool. An edge with pure blood this far inside is crisp, and lies this much further in
+than one with only muscle there."""
+JUMP_COST, MUSCLE_COST = 0.03, 0.02
+"""For a path round a pool, with a whole edge worth 1: of a jump from ray to ray per mm², and of each mm of muscle inside."""
+OUTFLOW_RAYS, OUTFLOW_MM, OUTFLOW_LEVEL = 4, 6.0, 0.15
+"""The outflow tract is at least this many rays on which the grey level stays above the level for this distance."""
 ROUNDING = 0.3
+"""The share of its flats, where it cuts straight across a papillary muscle, by which the hull is rounded out."""
+LONG_AXIS_ROUNDS = 1
+NOT_OUTLINED = "The left ventricle could not be outlined in every phase. Place a seed in the LV cavity, or use another method."
 
 
-def endocardium(pools: np.ndarray, roi: Roi, margin_mm: float) -> Outlines:
-    """The smoothed convex hull of each of the pools (n, row, column), `margin_mm` wider. An empty pool has no radius."""
-    hull = _without_outflow(_outer_edge(pools, roi).hull(HARMONICS), roi).hull(HARMONICS)
-    size_mm = hull.size_mm[:, None]
-    flats_mm = np.maximum(size_mm - hull.radii_mm, 0)  # where the hull cuts straight across a papillary muscle
-    return Outlines(hull.centres, (hull.radii_mm + ROUNDING * flats_mm + margin_mm) * (size_mm > 1))
+@dataclass(frozen=True, eq=False)
+class Cavity:
+    """The endocardium in every window, and the images (phase, slice) that lie `inside` the ventricle.
+
+    Attributes:
+        pixels: (n, row, column), where the cavity is these and not all that the endocardium encloses.
+    """
+
+    endocardium: Outlines
+    inside: np.ndarray
+    warnings: tuple[Notice, ...]
+    pixels: np.ndarray | None = None
 
 
-def _outer_edge(pools: np.ndarray, roi: Roi) -> Outlines:
-    """The outermost pixel of the pools on each ray. A threshold low enough for trabeculae overshoots a crisp edge."""
-    polar = roi.rough.polar(roi.rough.radii_mm.max() + 4, 0.8)
-    radii_mm = (polar.sample(pools, nearest=True) * (polar.radii_mm + polar.step_mm / 2)).max(-1)
-    crispness = roi.rough.polar().sample(roi.images, start_mm=np.maximum(radii_mm - 2.5, 0))[..., 0]
-    return Outlines(polar.centres, np.maximum(radii_mm - BLUR_MM * np.clip(crispness, 0, 1), 0))
+def convex_cavity(pools: np.ndarray, roi: Roi, additions: Additions, *, hull: bool = True, smooth: bool = True) -> Cavity:
+    """The Fourier-smoothed convex hull of each of the pools (n, row, column), with those of our additions that are on."""
+
+    def shaped(outlines: Outlines) -> Outlines:
+        outlines = outlines.hull() if hull else outlines
+        return outlines.smoothed(HARMONICS) if smooth else outlines
+
+    endocardium = shaped(cut_leaks(pools, roi) if additions.cut_leaks else Outlines.around(pools))
+    if additions.trabeculae or additions.cut_leaks or additions.find_ends:
+        tissue = on_tissue_scale(roi, endocardium)
+    if additions.trabeculae:
+        endocardium = shaped(with_trabeculae(_or_a_point(endocardium, roi), tissue, additions.saturation))
+        endocardium = endocardium.widened(ROUNDING * np.maximum(endocardium.size_mm[:, None] - endocardium.radii_mm, 0))
+    if additions.cut_leaks:
+        endocardium = shaped(without_outflow(endocardium, tissue))
+    if additions.find_ends:
+        endocardium, inside, warnings = between_ends(endocardium, tissue, roi)
+    else:
+        inside, warnings = roi.by_phase(endocardium.size_mm > 0), (EVERY_SLICE(),)
+    if not inside.any(1).all():
+        raise InputError(NOT_OUTLINED)
+    if additions.long_axis_hull:
+        endocardium = long_axis_hull(endocardium, inside)
+    return Cavity(endocardium.widened(additions.margin_mm), inside, warnings)
 
 
-def _without_outflow(hull: Outlines, roi: Roi) -> Outlines:
+def cavity_of(pools: np.ndarray, roi: Roi, additions: PixelAdditions) -> Cavity:
+    """The pools' own pixels, as the papers give them, or with our `convex_hull` the same cavity as Qian's."""
+    cavity = convex_cavity(pools, roi, additions)
+    if additions.convex_hull:
+        return cavity
+    uncut = cavity.endocardium.polar().mask(cavity.endocardium.radii_mm, pools.shape) if additions.cut_leaks else True
+    return replace(cavity, pixels=pools & uncut)
+
+
+def cut_leaks(pools: np.ndarray, roi: Roi) -> Outlines:
+    """The outline of each pool, as far as it lies within a smooth closed path along its edge."""
+    limits_mm = roi.circles.size_mm + GROWTH_MM
+    polar = Polar(centroids(pools & roi.near(RIM_MM)), (PIXEL_MM, PIXEL_MM), RAYS, int(limits_mm.max() + 2 * RIM_MM), 1.0)
+    blood = polar.sample(pools)
+    within = polar.radii_mm <= _edge_of_blood(blood, limits_mm)[..., None] + RIM_MM
+    return Outlines(polar.centres, ((blood > 0.5) * within * (polar.radii_mm + 0.5)).max(-1))
+
+
+def _or_a_point(pool: Outlines, roi: Roi) -> Outlines:
+    """A cavity that has all but closed holds no pure blood, so its trabeculae begin at its brightest point."""
+    empty = ~pool.radii_mm.any(-1, keepdims=True)
+    centres = np.where(empty, roi.brightest_centres(roi.circles.size_mm), pool.centres)
+    return Outlines(centres, np.where(empty, RIM_MM + 0.1, pool.radii_mm)) if roi.axis else pool
+
+
+def with_trabeculae(pool: Outlines, tissue: np.ndarray, saturation: float) -> Outlines:
+    """Move the contours out to the faint edge between the trabeculae, which are part blood, and the compact wall."""
+    start = pool.widened(-RIM_MM)
+    blood = np.clip(start.outside(tissue, TRABECULAE_MM + 2 * RIM_MM) / saturation, 0, 1)
+    edge = start.widened(_edge_of_blood(blood, np.full(len(blood), TRABECULAE_MM + RIM_MM)) + 0.5)
+    crispness = np.clip(edge.widened(-CRISP_MM).outside(tissue, CRISP_MM - RIM_MM), 0, 1).mean(-1)
+    return edge.widened(BLUR_MM * (0.5 - crispness))
+
+
+def _edge_of_blood(blood: np.ndarray, limits_mm: np.ndarray) -> np.ndarray:
+    """The smooth closed path along which `blood` (n, rays, mm) falls most: from its last 2 mm to the next 3."""
+    steps, overlap = blood.shape[-1], RAYS // 4
+    padded = np.pad(blood, ((0, 0), (0, 0), (2, 3)), "edge")
+    inner, outer = (sum(padded[..., at : at + steps] for at in shifts) / len(shifts) for shifts in ((0, 1), (3, 4, 5)))
+    costs = (
+        outer - inner + MUSCLE_COST * np.cumsum(1 - blood, -1) + np.float32(RAYS) * (np.arange(steps) > limits_mm[:, None, None])
+    )
+    paths = cheapest_paths(np.pad(costs, ((0, 0), (overlap, overlap), (0, 0)), "wrap"), JUMP_COST)
+    return paths[:, overlap:-overlap].astype(np.float32)
+
+
+def without_outflow(hull: Outlines, tissue: np.ndarray) -> Outlines:
     """Where blood goes on past the hull, into the outflow tract, continue the curve of the walled part instead."""
-    walled = hull.outside(roi.images, 6, nearest=True).min(-1) < 0.15
+    walled = hull.outside(tissue, OUTFLOW_MM, nearest=True).min(-1) < OUTFLOW_LEVEL
     is_open = (~walled).sum(-1, keepdims=True) >= OUTFLOW_RAYS
     trusted = np.all([np.roll(walled, shift, -1) for shift in range(-OUTFLOW_RAYS, OUTFLOW_RAYS + 1)], 0)
-    curve_mm = fourier_fit(hull.radii_mm, trusted + 1e-3, (1e-6, 1e-3, 0.3))
+    curve_mm = fourier_fit(hull.radii_mm, trusted + 1e-3, stiffness=(1e-6, 1e-3, 0.3))  # nearly a circle
     return Outlines(hull.centres, np.where(is_open & ~trusted, np.clip(curve_mm, 0, hull.radii_mm), hull.radii_mm))
+
+
+def long_axis_hull(endocardium: Outlines, inside: np.ndarray) -> Outlines:
+    """Raise each radius towards the mean of those on the slices to either side."""
+    radii_mm = endocardium.radii_mm.reshape(*inside.shape, -1).copy()
+    between = (inside[:, :-2] & inside[:, 2:])[..., None]
+    for _ in range(LONG_AXIS_ROUNDS):
+        radii_mm[:, 1:-1] += between * np.maximum((radii_mm[:, :-2] + radii_mm[:, 2:]) / 2 - radii_mm[:, 1:-1], 0)
+    return Outlines(endocardium.centres, radii_mm.reshape(endocardium.radii_mm.shape))

@@ -1,53 +1,28 @@
-"""The region of interest of the papers' methods: a window on each image, and a fence along the middle of the wall."""
+"""The region of interest: a square window on every image, and its grey levels."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from cardiacmr.cine.locator import Start, locate
-from cardiacmr.cine.steps.axis import follow_axis
-from cardiacmr.imaging.contours import convex_hull, fourier_smooth
-from cardiacmr.imaging.paths import cheapest_paths
-from cardiacmr.imaging.polar import Polar, centroids
+from cardiacmr.cine.locator import Axis
+from cardiacmr.cine.steps.outlines import PIXEL_MM, RAYS, Outlines
+from cardiacmr.imaging.intensity import without_padding
+from cardiacmr.imaging.polar import centroids
+from cardiacmr.imaging.regions import box_sum
 from cardiacmr.imaging.window import Window
-from cardiacmr.study import Study, Voxel
+from cardiacmr.study import Study
 
-PIXEL_MM = 1.25
-RAYS = 48
-GROWTH_MM = 12.0
-"""How far the cavity may reach past the circle that fits it in the first phase."""
-FENCE_MM = 3.0
-
-
-@dataclass(frozen=True, eq=False)
-class Outlines:
-    """A closed contour in each window: `centres` (n, 2) as (row, column) of the window, and `radii_mm` (n, rays)."""
-
-    centres: np.ndarray
-    radii_mm: np.ndarray
-
-    @property
-    def size_mm(self) -> np.ndarray:
-        """The mean radius."""
-        return self.radii_mm.mean(-1)
-
-    def polar(self, length_mm: float = 0.0, step_mm: float = 1.0) -> Polar:
-        """Rays from the centres."""
-        return Polar(self.centres, (PIXEL_MM, PIXEL_MM), self.radii_mm.shape[-1], int(length_mm / step_mm) + 1, step_mm)
-
-    def outside(self, images: np.ndarray, length_mm: float, step_mm: float = 1.0, *, nearest: bool = False) -> np.ndarray:
-        """The windows' values (n, rays, steps) from the contours outwards."""
-        return self.polar(length_mm, step_mm).sample(images, start_mm=self.radii_mm, nearest=nearest)
-
-    def on_rays(self, rays: int) -> "Outlines":
-        """The same smooth contours on another number of rays."""
-        return Outlines(self.centres, fourier_smooth(self.radii_mm, RAYS // 4, rays))
-
-    def hull(self, harmonics: int) -> "Outlines":
-        """The smoothed convex hulls, about their own middles."""
-        shifts_mm, radii_mm = convex_hull(self.radii_mm)
-        return Outlines(self.centres + shifts_mm / PIXEL_MM, np.maximum(fourier_smooth(radii_mm, harmonics), 0))
+WHITE_PERCENTILE = 99.5
+LEAST_BLOOD = 0.3
+WALL_MM = 7.0
+"""The band outside a contour in which the muscle's grey level is read."""
+MUSCLE_PERCENTILE, BLOOD_PERCENTILE = 75, 80
+"""Of the darkest point on each ray through that band, which may be lung, and of the pixels inside, which may be muscle."""
+NARROW = 0.9
+"""The share of the widest radius below which a slice is apical, and may have lung where its wall should be."""
+DARKEST_MUSCLE, BRIGHTEST_MUSCLE, LEAST_CONTRAST = 0.75, 0.07, 0.4
+"""How far a slice may differ from the stack: as a share of the muscle's level, of the way to blood, and of the contrast."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,103 +30,137 @@ class Roi:
     """All phases and slices of a study as one stack of n square windows, phase by phase.
 
     Attributes:
-        images: grey levels with the slice's muscle at 0 and its blood at 1, in dark-blood studies too.
-        rough: a first guess at the endocardium.
-        air: each window's level (n,) of the darkest tissue, on that scale.
+        acquired: grey levels from black at 0 to white at 1. With an `axis` of dark blood, they are inverted.
+        axis: the locator's circles, where the method is to use them. They lie in the windows' middles.
     """
 
     study: Study
-    start: Start
     windows: list[Window]
-    images: np.ndarray
-    rough: Outlines
-    air: np.ndarray
+    acquired: np.ndarray
+    axis: Axis | None = None
+
+    @cached_property
+    def images(self) -> np.ndarray:
+        """What the method sees: as acquired, or with the muscle at the locator's circles at 0 and their blood at 1."""
+        return on_tissue_scale(self, self.circles, self.axis.phase) if self.axis else self.acquired
+
+    @property
+    def size(self) -> int:
+        return self.windows[0].size
 
     def by_phase(self, values: np.ndarray) -> np.ndarray:
         """(n, ...) as (phase, slice, ...)."""
         return values.reshape(-1, len(self.windows), *values.shape[1:])
 
+    def in_every_phase(self, values: np.ndarray) -> np.ndarray:
+        """(slice, ...) as (n, ...)."""
+        return np.concatenate([values] * len(self.study.pixels))
+
+    def brightest_centres(self, radii_mm: np.ndarray) -> np.ndarray:
+        """In each window, bright blood near the middle of a circle with one of the radii: (n, 2) as (row, column)."""
+        nearness = np.maximum(1 - (self.from_middle_mm / radii_mm[:, None, None].astype(np.float32)) ** 2, 0)
+        scores = (np.maximum(box_sum(self.images), 1e-3) * nearness).reshape(len(nearness), -1)
+        return np.stack(np.unravel_index(scores.argmax(1), nearness.shape[1:]), -1)
+
+    def over_the_beat(self, counts: np.ndarray) -> np.ndarray:
+        """With the locator, a slice's phases share their histograms (n, bins): a systolic image may hold no pure blood."""
+        return self.in_every_phase(self.by_phase(counts).sum(0)) if self.axis else counts
+
+    def in_windows(self, points: np.ndarray) -> np.ndarray:
+        """The image's (..., slice, 2), as (row, column), in each slice's window."""
+        offsets = points - np.array([window.centre for window in self.windows])
+        return offsets * self.study.geometry.pixel_mm / PIXEL_MM + (self.size - 1) / 2
+
+    def in_image(self, points: np.ndarray) -> np.ndarray:
+        """The reverse of `in_windows`."""
+        offsets = (points - (self.size - 1) / 2) * PIXEL_MM / self.study.geometry.pixel_mm
+        return offsets + np.array([window.centre for window in self.windows])
+
     @cached_property
-    def depth_mm(self) -> np.ndarray:
-        """How far each pixel lies inside the rough endocardium."""
-        return self.rough.polar().depth_mm(self.rough.radii_mm, self.images.shape)
+    def from_middle_mm(self) -> np.ndarray:
+        """Each pixel's distance from its window's middle."""
+        offsets_mm = (np.arange(self.size, dtype=np.float32) - (self.size - 1) / 2) * PIXEL_MM
+        return np.hypot(offsets_mm[:, None], offsets_mm)
+
+    @cached_property
+    def circles(self) -> Outlines:
+        """The locator's, or without it the largest that fit into the windows."""
+        middle = (self.size - 1) / 2
+        radii_mm = self.in_every_phase(self.axis.radii_mm) if self.axis else np.full(len(self.acquired), middle * PIXEL_MM)
+        return Outlines(np.full((len(radii_mm), 2), middle), np.repeat(radii_mm[:, None], RAYS, 1))
 
     @property
-    def fenced(self) -> np.ndarray:
-        """The pixels within the fence, past which a blood pool has leaked through a thin wall."""
-        return self.depth_mm > -FENCE_MM
+    def may_be_blood(self) -> np.ndarray | bool:
+        """Clustering splits an image with no blood in it all the same. The locator's scale tells that it is only muscle."""
+        return self.images > LEAST_BLOOD if self.axis else True
+
+    def near(self, margin_mm: float) -> np.ndarray:
+        """The pixels within a margin of the locator's circles, or without it all that were acquired."""
+        if self.axis:
+            return self.in_every_phase(self.from_middle_mm < self.axis.radii_mm[:, None, None] + margin_mm)
+        inside = [[np.abs(w.positions(a) - (n - 1) / 2) < n / 2 for a, n in enumerate(w.image_shape)] for w in self.windows]
+        return self.in_every_phase(np.stack([np.outer(*pair) for pair in inside]))
+
+    def around(self, pools: np.ndarray, margin_mm: float) -> tuple["Roi", np.ndarray]:
+        """Smaller windows that reach a margin past the pools (n, row, column), and the pools in those."""
+        size = self.size
+        covered = self.by_phase(pools).any(0)
+        kept = min(int(max(covered.any(axis).sum(-1).max() for axis in (1, 2)) + 2 * margin_mm / PIXEL_MM), size)
+        corners = np.clip(np.rint(centroids(covered) - (kept - 1) / 2).astype(int), 0, size - kept)
+        centres = self.in_image(corners + (kept - 1) / 2).tolist()
+        images, pools = (
+            np.stack(
+                [image[r : r + kept, c : c + kept] for image, (r, c) in zip(stack, self.in_every_phase(corners), strict=True)]
+            )
+            for stack in (self.acquired, pools)
+        )
+        windows = [replace(window, centre=(r, c), size=kept) for window, (r, c) in zip(self.windows, centres, strict=True)]
+        return replace(self, windows=windows, acquired=images), pools
 
 
-def region_of_interest(study: Study, seed: Voxel | None, *, margin_mm: float = 16.0, allow_dark_blood: bool = False) -> Roi:
-    """Windows that reach `margin_mm` past the widest cavity."""
-    start = locate(study, seed, allow_dark_blood=allow_dark_blood)
-    sign, pixel_mm, phases = -1 if start.dark_blood else 1, study.geometry.pixel_mm, len(study.pixels)
-    centres, radii_mm = follow_axis(sign * study.pixels[0].astype(np.float32), pixel_mm, start)
-    size = 2 * round((radii_mm.max() + margin_mm) / PIXEL_MM)
-    windows = [
-        Window((row, column), size, PIXEL_MM, (study.pixels.shape[2], study.pixels.shape[3]), pixel_mm) for row, column in centres
-    ]
+def windows_at(study: Study, centres: np.ndarray, width_mm: float) -> Roi:
+    """Windows about a (row, column) on each slice."""
+    size, (_, _, rows, columns) = max(round(width_mm / PIXEL_MM), 3), study.pixels.shape
+    windows = [Window((row, column), size, PIXEL_MM, (rows, columns), study.geometry.pixel_mm) for row, column in centres]
     images = np.stack([window.cut(study.pixels[:, index]) for index, window in enumerate(windows)], 1).reshape(-1, size, size)
-    images *= sign
-    radii_mm = np.tile(radii_mm, phases)
-    rough = Outlines(_bright_centres(images, radii_mm), np.repeat(radii_mm[:, None], RAYS, 1))
-    narrow = radii_mm < 0.7 * radii_mm.max()
-    # First the clear edge of the pool, where the muscle's level can be read. Then the faint edge of the trabeculae.
-    for on_edge, saturation, crossing in ((False, 0.5, 0.03), (True, 0.25, 0.015)):
-        rays = rough.polar(radii_mm.max() + GROWTH_MM + 5).sample(images)
-        air, muscle, contrast = _levels(rays, rough.radii_mm, narrow, phases, on_edge)
-        blood = np.clip((rays - muscle[:, None, None]) / (saturation * contrast[:, None, None]), 0, 1)
-        edges = _edge_of_blood(blood, radii_mm + GROWTH_MM, crossing)
-        rough = Outlines(rough.centres, edges).hull(4)
-    images -= muscle[:, None, None]
-    images /= contrast[:, None, None]
-    return Roi(study, start, windows, images, rough, (air - muscle) / contrast)
+    images -= without_padding(study.pixels[0]).min()
+    images /= np.percentile(images[:, ::3, ::3], WHITE_PERCENTILE) or 1
+    return Roi(study, windows, images)
 
 
-def _bright_centres(images: np.ndarray, radii_mm: np.ndarray) -> np.ndarray:
-    """Carry each slice's centre to its other phases: the centroid of what is bright near it."""
-    offsets_mm = (np.arange(images.shape[-1]) - (images.shape[-1] - 1) / 2) * PIXEL_MM
-    near = np.hypot(offsets_mm[:, None], offsets_mm) < 0.8 * radii_mm[:, None, None] + 2
-    means = images.mean((1, 2), where=near, keepdims=True)
-    return centroids(np.maximum(images - means, 0) * near)
+def along_axis(study: Study, axis: Axis, margin_mm: float) -> Roi:
+    """Windows that reach a margin past the locator's widest circle, on the scale of the muscle and the blood at its circles."""
+    roi = replace(windows_at(study, axis.centres, 2 * (axis.radii_mm.max() + margin_mm)), axis=axis)
+    if axis.dark_blood:
+        np.subtract(1, roi.acquired, out=roi.acquired)
+    return roi
 
 
-def _levels(
-    rays: np.ndarray, radii_mm: np.ndarray, narrow: np.ndarray, phases: int, on_edge: bool
-) -> tuple[float, np.ndarray, np.ndarray]:
-    """The grey levels of air, of muscle, and of blood above muscle, from rays sampled every millimetre.
+def on_tissue_scale(roi: Roi, cavity: Outlines, phase: int | None = None) -> np.ndarray:
+    """The images with the muscle around the contours at 0 and the blood inside them at 1.
 
-    A slice's phases share them, since a systolic cavity may hold no pure blood. `on_edge` says that the radii follow the
-    endocardium; otherwise the wall is the darkest place near them. The other slices bound the muscle's level where it may
-    not be muscle at all: lung around a `narrow` pool at the apex, or blood around a wide one at the base.
+    A slice's phases share their levels, since a systolic cavity may hold no pure blood. The other slices bound the muscle's
+    level where it may not be muscle at all: lung around a narrow pool at the apex, or blood around a wide one at the base.
     """
-
-    def at(distances_mm: np.ndarray) -> np.ndarray:
-        return np.take_along_axis(rays, np.clip(np.rint(distances_mm), 0, rays.shape[-1] - 1).astype(np.intp), -1)
-
-    def shared(levels: np.ndarray, percentile: float) -> np.ndarray:
-        return np.tile(np.percentile(levels.reshape(phases, -1), percentile, axis=0), phases)
-
-    air = float(np.percentile(rays[:, ::4, ::2], 3))
-    blood = shared(np.percentile(at(radii_mm[..., None] * np.array([0.15, 0.35, 0.55, 0.7])), 80, axis=(1, 2)), 80) - air
-    if on_edge:
-        band = at(radii_mm[..., None] + np.arange(2, 10)) - air
-        inner = np.percentile(band[..., :3].min(-1), 70, axis=-1)[:, None, None]
-        without_lung = np.where(band < 0.5 * inner, inner, band)
-        muscle = shared(np.percentile(np.median(without_lung, -1), 40, axis=-1), 50)
-    else:
-        muscle = np.percentile(at(radii_mm[..., None] + np.arange(-2, 7)).min(-1), 70, axis=-1) - air
-    ratio = np.median(muscle / np.maximum(blood, 1e-6))
-    muscle = np.where(narrow, np.maximum(muscle, 0.75 * np.median(muscle)), np.minimum(muscle, (0.07 + 0.93 * ratio) * blood))
-    contrast = np.maximum(blood - muscle, max(0.3 * np.median(blood - muscle), 1e-6))
-    return air, (air + muscle).astype(np.float32), contrast.astype(np.float32)
+    read = slice(None) if phase is None else slice(phase * len(roi.windows), (phase + 1) * len(roi.windows))
+    images, cavity = roi.acquired[read], Outlines(cavity.centres[read], cavity.radii_mm[read])
+    air = np.percentile(images[:, ::4, ::4], 1)
+    blood = np.percentile(roi.by_phase(inner_levels(images, cavity)), BLOOD_PERCENTILE, 0) - air
+    muscle = np.median(roi.by_phase(np.percentile(cavity.outside(images, WALL_MM).min(-1), MUSCLE_PERCENTILE, -1)), 0) - air
+    sizes_mm, ratio = roi.by_phase(cavity.size_mm).max(0), np.median(muscle / np.maximum(blood, 1e-6))
+    least, most = DARKEST_MUSCLE * np.median(muscle), (ratio + BRIGHTEST_MUSCLE * (1 - ratio)) * blood
+    muscle = np.where(sizes_mm < NARROW * sizes_mm.max(), np.maximum(muscle, least), np.minimum(muscle, most))
+    contrast = np.maximum(blood - muscle, max(LEAST_CONTRAST * np.percentile(blood - muscle, BLOOD_PERCENTILE), 1e-6))
+    muscle, contrast = (roi.in_every_phase(values.astype(np.float32))[:, None, None] for values in (muscle + air, contrast))
+    return (roi.acquired - muscle) / contrast
 
 
-def _edge_of_blood(blood: np.ndarray, limits_mm: np.ndarray, crossing: float) -> np.ndarray:
-    """The smooth closed path along which `blood` (n, rays, mm) falls most, at a cost for each mm of muscle inside it."""
-    steps, overlap = blood.shape[-1], RAYS // 4
-    padded = np.pad(blood, ((0, 0), (0, 0), (2, 3)), "edge")
-    inner, outer = (sum(padded[..., at : at + steps] for at in shifts) / len(shifts) for shifts in ((0, 1), (3, 4, 5)))
-    costs = outer - inner + crossing * np.cumsum(1 - blood, -1) + np.float32(5) * (np.arange(steps) > limits_mm[:, None, None])
-    paths = cheapest_paths(np.pad(costs, ((0, 0), (overlap, overlap), (0, 0)), "wrap"), 0.03)
-    return paths[:, overlap:-overlap].astype(np.float32)
+def inner_levels(images: np.ndarray, cavity: Outlines) -> np.ndarray:
+    """The grey level (n,) of the blood inside the contours, read on three rings."""
+    rings = [cavity.polar().sample(images, start_mm=share * cavity.radii_mm) for share in (0.15, 0.4, 0.65)]
+    return np.percentile(rings, BLOOD_PERCENTILE, (0, 2, 3))
+
+
+def outwards(start: int, slices: int) -> list[tuple[int, int]]:
+    """Every other slice, each with its neighbour towards the start, which comes earlier in the list."""
+    return [(index, index - 1) for index in range(start + 1, slices)] + [(index, index + 1) for index in range(start)[::-1]]

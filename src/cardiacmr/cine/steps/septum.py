@@ -1,51 +1,83 @@
 """The thickness of the septum, from which Qian and Lynch both estimate the rest of the wall."""
 
+from dataclasses import dataclass, replace
+from typing import Annotated
+
 import numpy as np
-from scipy import ndimage
 
-from cardiacmr.cine.steps.roi import Outlines, Roi
-from cardiacmr.imaging.contours import fourier_smooth
+from cardiacmr.cine.steps.additions import Additions
+from cardiacmr.cine.steps.endocardium import HARMONICS, Cavity
+from cardiacmr.cine.steps.outlines import PIXEL_MM, Outlines
 from cardiacmr.imaging.regions import Regions
+from cardiacmr.methods import Addition, Between
 
-THINNEST_MM, THICKEST_MM = 4.0, 26.0
+THINNEST_MM, THICKEST_MM, STEP_MM = 4.0, 26.0, 0.5
 UNSEEN_MM = 13.0
-"""The thickness taken where no slice shows a septum: the one that opens the search to its full range."""
+"""The thickness taken where no slice shows a septum: the one that opens Qian's search to its full range."""
+THINNEST_SHARE = 10 / 180
+"""The share of the rays whose mean is the septum's thickness."""
+MOST_SEPTUM = 1.2
+"""Times the stack's median. Near the apex the liver or fat can pass for the right ventricle."""
 THINNEST_WALL_MM = 2.0
-STEP_MM = 0.5
-LEAST_RV_PIXELS = 40
+USUAL_WALL_MM = 10.0
+LEAST_RV_MM2 = 60.0
 
 
-def right_ventricle(blood: np.ndarray, roi: Roi) -> np.ndarray:
-    """The largest region of blood outside the fence, if it is big enough to be a ventricle."""
-    regions = Regions(blood & ~roi.fenced)
-    return regions.best(regions.area - LEAST_RV_PIXELS)
+@dataclass(frozen=True)
+class WallAdditions(Additions):
+    """Those of a method that finds the epicardium.
+
+    Attributes:
+        steady_septum: the septum is at least 4 mm thick, as it is below the outflow tract, little thicker than in most
+            of the stack, and the median over five slices.
+        even_wall: the share of the wall's excess thickness that counts as papillary muscle, and so as cavity.
+    """
+
+    steady_septum: Annotated[bool, Addition()] = True
+    even_wall: Annotated[float, Addition(off=0.0), Between(0, 1)] = 0.45
 
 
-def septal_thickness(rv: np.ndarray, endocardium: Outlines, inside: np.ndarray) -> np.ndarray:
+def right_ventricle(blood: np.ndarray, endocardium: Outlines) -> np.ndarray:
+    """The largest region of blood outside the left ventricle, if it is big enough to be a ventricle."""
+    regions = Regions(blood & ~endocardium.polar().mask(endocardium.radii_mm + THINNEST_WALL_MM, blood.shape))
+    return regions.best(regions.area * PIXEL_MM**2 - LEAST_RV_MM2)
+
+
+def septal_thickness(rv: np.ndarray, endocardium: Outlines, inside: np.ndarray, *, steady: bool) -> np.ndarray:
     """The mean in mm (n,) of the thinnest 20 degrees of wall between the ventricles.
 
-    A slice that shows no septum, or one as thin as at the outflow tract, takes the thickness from its neighbours `inside`
-    (phase, slice) the ventricle, and a median over five slices evens the rest.
+    A slice that shows no septum takes the thickness from its neighbours `inside` (phase, slice) the ventricle.
     """
     hits = endocardium.outside(rv, THICKEST_MM, STEP_MM, nearest=True)
     distances_mm = np.sort(np.where(hits.any(-1), hits.argmax(-1) * STEP_MM, np.inf))
-    measured = distances_mm[:, : distances_mm.shape[1] // 18].mean(-1).reshape(inside.shape)
-    seen = inside & np.isfinite(measured) & (measured > THINNEST_MM)
+    measured = distances_mm[:, : round(distances_mm.shape[1] * THINNEST_SHARE)].mean(-1).reshape(inside.shape)
+    seen = inside & np.isfinite(measured) & (measured > THINNEST_MM * steady)
     filled, slices = np.full(inside.shape, UNSEEN_MM), np.arange(inside.shape[1])
     filled[(inside & np.isfinite(measured)).any(1)] = THINNEST_MM
     for phase in np.flatnonzero(seen.any(1)):
         filled[phase] = np.interp(slices, slices[seen[phase]], measured[phase, seen[phase]])
-    return ndimage.median_filter(filled, (1, 5), mode="mirror").reshape(-1)
+    if steady:
+        filled = np.minimum(filled, MOST_SEPTUM * np.median(filled, 1, keepdims=True))
+        filled = np.median(np.lib.stride_tricks.sliding_window_view(np.pad(filled, ((0, 0), (2, 2)), "reflect"), 5, 1), -1)
+    return filled.reshape(-1)
 
 
-def wall_between(endocardium: Outlines, wall_mm: np.ndarray, septum_mm: np.ndarray, evening: float) -> tuple[Outlines, Outlines]:
-    """The final endocardium and epicardium of a wall `wall_mm` (n, rays) thick.
+def even_wall(cavity: Cavity, wall_mm: np.ndarray, septum_mm: np.ndarray, share: float) -> tuple[Cavity, Outlines]:
+    """The cavity and the epicardium of a wall `wall_mm` (n, rays) thick.
 
     Papillary muscles and trabeculae that lie against the wall have no blood behind them, so the hull misses them and the
-    wall seems thicker than the septum. The share `evening` of that excess is given to the cavity.
+    wall seems too thick. A share of its excess, over the septum and over a usual wall, is given to the cavity.
+    Thickening since the fullest phase is no excess.
     """
-    outer_mm = endocardium.radii_mm + np.maximum(wall_mm, THINNEST_WALL_MM)
-    inner_mm = fourier_smooth(endocardium.radii_mm + evening * np.maximum(wall_mm - septum_mm[:, None], 0), 5)
-    return Outlines(endocardium.centres, inner_mm), Outlines(
-        endocardium.centres, np.maximum(outer_mm, inner_mm + THINNEST_WALL_MM)
+    inner = cavity.endocardium.on_rays(wall_mm.shape[-1])
+    outer = inner.widened(wall_mm)
+    if not share:
+        return cavity, outer
+    fullest = (inner.size_mm.reshape(cavity.inside.shape) ** 2 * cavity.inside).sum(1).argmax()
+    mean_mm = wall_mm.mean(-1).reshape(cavity.inside.shape)
+    usual_mm = USUAL_WALL_MM + (mean_mm - mean_mm[fullest]).reshape(-1, 1)
+    excess_mm = (wall_mm - usual_mm + np.maximum(wall_mm - septum_mm[:, None], 0)) / 2
+    inner = inner.widened(share * excess_mm).smoothed(HARMONICS + 1)
+    return replace(cavity, endocardium=inner), Outlines(
+        inner.centres, np.maximum(outer.radii_mm, inner.radii_mm + THINNEST_WALL_MM)
     )
