@@ -8,13 +8,17 @@ from scipy import ndimage
 from cardiacmr.cli.main import main
 from cardiacmr.errors import InputError
 from cardiacmr.evaluate import trials
+from cardiacmr.evaluate.ablation import ablation_table
 from cardiacmr.evaluate.datasets import read_cases
 from cardiacmr.evaluate.papers import EXPERIMENTS
-from cardiacmr.evaluate.scores import Score, score_case
+from cardiacmr.evaluate.scores import Match, Score, score_case
 from cardiacmr.evaluate.summary import summary
-from cardiacmr.evaluate.trials import Trial, run_trials, within_scope
+from cardiacmr.evaluate.trials import Trial, run_trials, with_settings, within_scope
 from cardiacmr.io import write_labels
+from cardiacmr.measure import measure_cine
+from cardiacmr.options import CineOptions
 from cardiacmr.phantom import write_dicom
+from cardiacmr.study import Segmentation
 
 
 def run(*words):
@@ -38,7 +42,7 @@ def test_a_missed_slice_is_a_bad_contour_and_a_wider_one_has_its_distance(acdc):
     found = ndimage.binary_dilation(cavity, np.ones((1, 1, 3, 3))).astype(np.uint8)
     drawn = np.flatnonzero(cavity[0].any((1, 2)))
     found[0, drawn[2]] = 0
-    (score,) = within_scope([score_case(case, "cine", found, {})])
+    (score,) = within_scope([score_case(case, "cine", found, None)])
     assert [(match.structure, match.stack) for match in score.matches] == [("endocardium", "ED"), ("endocardium", "ES")]
     assert [match.good_percent for match in score.matches] == pytest.approx([100 - 100 / len(drawn), 100])
     assert all(2 <= match.apd_mm <= 2 * 2**0.5 for match in score.matches)
@@ -46,10 +50,10 @@ def test_a_missed_slice_is_a_bad_contour_and_a_wider_one_has_its_distance(acdc):
 
 def test_an_epicardium_that_was_not_drawn_is_not_held_against_a_method(sunnybrook, heart):
     (case,) = read_cases(sunnybrook)
-    score = score_case(case, "cine", heart.labels, {"lv_edv_ml": 150, "lv_esv_ml": 60})
+    score = score_case(case, "cine", heart.labels, measure_cine(case.study, Segmentation(heart.labels, "m"), CineOptions()))
     assert [match.dice for match in score.matches if match.structure == "epicardium"] == pytest.approx([1], abs=0.005)
     assert "lv_mass_g" not in score.values
-    assert score.values["lv_ef_percent"] == pytest.approx((60, heart.lv_ef_percent), abs=1)
+    assert score.values["lv_ef_percent"] == pytest.approx([heart.lv_ef_percent] * 2, abs=1.5)
 
 
 def test_a_refused_case_scores_as_empty_and_is_counted(acdc, monkeypatch):
@@ -62,10 +66,10 @@ def test_a_refused_case_scores_as_empty_and_is_counted(acdc, monkeypatch):
     assert cells(text[text.index("Refused") :], ["network"]) == ["2 of 2 (100%)"]
 
 
-def test_the_flag_table_parts_bad_from_good_ejection_fractions_and_ignores_routine_warnings():
+def test_the_flag_table_parts_bad_from_good_ejection_fractions_and_ignores_notes():
     good = Score("a", "", (), {"lv_edv_ml": (100, 100), "lv_esv_ml": (44, 40)}, frozenset({"segments_unknown"}))
     bad = replace(good, measured={"lv_edv_ml": (100, 100), "lv_esv_ml": (46, 40)})
-    text = summary({"m": [good, good, bad, replace(bad, warnings=frozenset({"open_base"}))]})
+    text = summary({"m": [good, good, bad, replace(bad, flags=frozenset({"open_base"}))]})
     assert cells(text[text.index("quality flag") :], ["m", "any"]) == ["1 of 2 (50%)", "0 of 2 (0%)"]
 
 
@@ -74,6 +78,7 @@ def test_evaluate_scores_the_test_split_and_keeps_an_earlier_evaluation(acdc, he
     (row,) = scores_in(tmp_path / "out")
     assert (row["case"], row["method"]) == ("patient101", "network")
     assert float(row["endocardium_dice"]) > 0.8
+    assert float(row["reference_rv_ef_percent"]) == pytest.approx(float(row["rv_ef_percent"]), abs=15)
     assert float(row["reference_lv_edv_ml"]) == pytest.approx(heart.lv_edv_ml, rel=0.02)
     assert [path.read_bytes()[1:4] for path in (tmp_path / "out").glob("*.png")] == [b"PNG"] * 3
     assert (tmp_path / "out/summary.md").read_text("utf-8") in capsys.readouterr().out
@@ -87,11 +92,44 @@ def test_the_cine_papers_tables_hold_our_figures_beside_the_printed_ones(acdc):
     scores = run_trials(read_cases(acdc, ["test"]), {name: trial for each in experiments for name, trial in each.trials.items()})
     text = "".join(each.tables(scores) for each in experiments)
     assert not [score.refusal for patients in scores.values() for score in patients if score.refusal]
-    assert float(cells(text, ["**Endocardium**"])[0].split()[0]) > 0.8
-    assert cells(text, ["in the paper"])[0] == "0.892 ± 0.043"
-    assert float(cells(text, ["**dp without closure**"])[0].split()[0]) > 0.8
-    assert 0 < float(cells(text, ["**levelset**"])[2]) < 5
-    assert float(cells(text, ["EDV (mL)"])[0]) == pytest.approx(scores["fuzzy"][0].values["lv_edv_ml"][0], abs=0.06)
+    assert cells(text, ["**Endocardium** in the paper"])[0] == "0.892 ± 0.043"
+    assert float(cells(text, ["dp"])[0].split()[0]) > 0.8
+    assert 0 < float(cells(text, ["dp, published, without closure"])[0].split()[0]) < 1
+    assert 0 < float(cells(text, ["levelset"])[2]) < 5
+    assert float(cells(text, ["fuzzy", "EDV (mL)"])[0]) == pytest.approx(scores["fuzzy"][0].values["lv_edv_ml"][0], abs=0.06)
+
+
+def test_one_command_runs_a_paper_in_every_form_beside_the_baseline(acdc, tmp_path):
+    assert run("evaluate", acdc, "--experiment", "goyal", "--out", tmp_path) == 0
+    dices = {row["method"]: float(row["endocardium_dice"]) for row in scores_in(tmp_path)}
+    assert dices["fuzzy"] > max(dices["baseline"], dices["fuzzy, published"], dices["fuzzy without our find_ends"])
+    text = (tmp_path / "summary.md").read_text("utf-8")
+    assert float(cells(text, ["fuzzy without c_means"])[0]) == pytest.approx(dices["fuzzy without c_means"], abs=0.001)
+
+
+def test_a_step_helps_only_where_the_interval_of_its_change_leaves_out_zero():
+    def patients(*dices):
+        return [
+            Score(str(n), "", (Match("endocardium", "ED", dice, (1, 1), np.empty((0, 2))),), {}) for n, dice in enumerate(dices)
+        ]
+
+    default, worse, mixed = patients(0.9, 0.7, 0.8, 0.6), patients(0.88, 0.69, 0.77, 0.58), patients(0.8, 0.8, 0.7, 0.7)
+    scores = {
+        "m": default,
+        "m, published": worse,
+        "baseline": worse,
+        "m without a": mixed,
+        "m without our b": patients(1, 1, 1, 1),
+    }
+    text = ablation_table("cine", "m", scores, {})
+    assert [cells(text, [name])[-1] for name in scores] == ["", "worse", "worse", "no clear change", "better"]
+    assert cells(text, ["baseline"])[1].startswith("-0.020 (-0.02")
+
+
+def test_a_setting_reaches_the_methods_that_have_it_and_leaves_an_ablation_as_it_is():
+    given = {"network": Trial("network"), "dp": Trial("dp"), "off": Trial("dp", parameters={"closure": False})}
+    settled = with_settings("cine", given, {"weights": "folder", "closure": "on"})
+    assert [trial.parameters for trial in settled.values()] == [{"weights": "folder"}, {"closure": "on"}, {"closure": False}]
 
 
 def test_one_run_compares_all_scar_methods(emidec):

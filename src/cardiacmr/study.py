@@ -13,8 +13,6 @@ import numpy as np
 
 if TYPE_CHECKING:
     from cardiacmr.results import Results
-else:
-    Results = dict
 
 Task = Literal["cine", "scar"]
 Ventricle = Literal["lv", "rv"]

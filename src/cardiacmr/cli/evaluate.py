@@ -4,6 +4,7 @@ import re
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from cardiacmr.cli import arguments as shared
 from cardiacmr.cli.terminal import progress_bar
@@ -13,14 +14,22 @@ from cardiacmr.evaluate.own import score_result
 from cardiacmr.evaluate.papers import EXPERIMENTS, Experiment
 from cardiacmr.evaluate.plots import plots
 from cardiacmr.evaluate.summary import patient_rows, summary
-from cardiacmr.evaluate.trials import Scores, Trial, run_trials
+from cardiacmr.evaluate.trials import Scores, Trial, run_trials, with_settings
 from cardiacmr.io.staging import staged
 from cardiacmr.io.tables import write_csv
 from cardiacmr.options import CINE_METHODS, SCAR_METHODS
 
 SUMMARY, TABLE = "summary.md", "scores.csv"
-Section = tuple[str, Scores, str]
-"""A title, the scores, and the tables of the experiments."""
+ALL = "all"
+
+
+class Section(NamedTuple):
+    """One data set's part of the summary. The `ablations` appear only in the experiments' `tables`, and in the CSV file."""
+
+    title: str
+    scores: Scores
+    tables: str = ""
+    ablations: Scores = {}  # noqa: RUF012
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -31,7 +40,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     what = parser.add_mutually_exclusive_group()
     methods = list(dict.fromkeys(CINE_METHODS + SCAR_METHODS))
     what.add_argument("--method", nargs="+", choices=methods, default=["network"], metavar="NAME", help="default: network")
-    what.add_argument("--experiment", nargs="+", choices=[*EXPERIMENTS, "bayes"], help="the papers' experiments")
+    what.add_argument("--experiment", nargs="+", choices=[*EXPERIMENTS, "bayes", ALL], help="the papers' experiments")
     what.add_argument("--reference", nargs="+", type=Path, metavar="LABELS", help="your own labels, on the grid of the results")
     add("--phases", nargs="+", type=int, metavar="N", help="the phases that the reference holds, where it has not all")
     add("--guided", action="store_true", help="give cine methods a click, and scar methods the myocardium, from the reference")
@@ -43,8 +52,10 @@ def run(arguments: Namespace) -> None:
     out = arguments.out
     if (out / SUMMARY).exists() and not arguments.overwrite:
         raise InputError(f"{out} already holds an evaluation. Choose another folder, or replace it with --overwrite.")
-    if (arguments.experiment or arguments.reference) and (arguments.set or arguments.guided):
-        raise InputError("--set and --guided go with --method. An experiment or a finished result has its own settings.")
+    if (arguments.reference and arguments.set) or (arguments.guided and (arguments.experiment or arguments.reference)):
+        raise InputError("A finished result takes no --set, and --guided goes with --method alone. Leave it out.")
+    if ALL in (arguments.experiment or ()):
+        arguments.experiment = [*EXPERIMENTS, "bayes"]
     if (arguments.reference and len(arguments.folders) > 1) or (
         (arguments.label_map or arguments.phases) and not arguments.reference
     ):
@@ -52,7 +63,7 @@ def run(arguments: Namespace) -> None:
     out.mkdir(parents=True, exist_ok=True)
     if arguments.reference:
         label_map = shared.label_map_of(arguments)
-        sections = [("result", score_result(arguments.folders[0], arguments.reference, arguments.phases, label_map), "")]
+        sections = [Section("result", score_result(arguments.folders[0], arguments.reference, arguments.phases, label_map))]
     else:
         sections = list(_data_sections(arguments))
     _write(out, sections)
@@ -63,24 +74,28 @@ def _data_sections(arguments: Namespace) -> Iterator[Section]:
     experiments = {folder: _experiments(arguments, data) for folder, data in sets.items()}
     for folder, data in sets.items():
         trials = {name: trial for experiment in experiments[folder] for name, trial in experiment.trials.items()}
+        ablations = {name: trial for experiment in experiments[folder] for name, trial in experiment.ablations.items()}
         with progress_bar(log=True) as progress:
-            scores = run_trials(data, trials, progress) if trials else {}
-        tables = "".join(experiment.tables(scores) for experiment in experiments[folder])
+            scores = (
+                run_trials(data, with_settings(data.task, trials | ablations, dict(arguments.set)), progress) if trials else {}
+            )
+        tables = "".join(experiment.tables(scores) + experiment.ablation_tables(scores) for experiment in experiments[folder])
         splits = sorted({entry.split for entry in data.entries} - {""})
         if data.task == "scar" and "bayes" in (arguments.experiment or ()):
             tables += _bayes(folder, arguments.out, splits)
-        yield " ".join([folder.resolve().name, *splits]), scores, tables
+        main, others = ({name: scores[name] for name in names} for names in (trials, ablations))
+        yield Section(" ".join([folder.resolve().name, *splits]), main, tables, others)
 
 
 def _cases(folder: Path, split: str | None) -> DataSet:
     if split is None:
-        split = "test" if any(entry.split == "test" for entry in read_cases(folder).entries) else "all"
-    return read_cases(folder, () if split == "all" else split.split(","))
+        split = "test" if any(entry.split == "test" for entry in read_cases(folder).entries) else ALL
+    return read_cases(folder, () if split == ALL else split.split(","))
 
 
 def _experiments(arguments: Namespace, data: DataSet) -> list[Experiment]:
     if not arguments.experiment:
-        trials = {method: Trial(method, arguments.guided, dict(arguments.set)) for method in arguments.method}
+        trials = {method: Trial(method, arguments.guided) for method in arguments.method}
         return [Experiment(data.task, trials)]
     fitting = [name for name in arguments.experiment if (EXPERIMENTS[name].task if name in EXPERIMENTS else "scar") == data.task]
     if not fitting:
@@ -96,10 +111,13 @@ def _bayes(folder: Path, out: Path, splits: list[str]) -> str:
 
 def _write(out: Path, sections: list[Section]) -> None:
     """The summary comes last: it marks a whole evaluation."""
-    text = "".join(f"## {title}\n\n{summary(scores)}{tables}" for title, scores, tables in sections)
+    text = "".join(f"## {title}\n\n{summary(scores)}{tables}" for title, scores, tables, _ in sections)
     with staged(out) as stage:
-        write_csv(stage.folder / TABLE, [{"data": title} | row for title, scores, _ in sections for row in patient_rows(scores)])
-        for title, scores, _ in sections:
+        write_csv(
+            stage.folder / TABLE,
+            [{"data": title} | row for title, scores, _, others in sections for row in patient_rows(scores | others)],
+        )
+        for title, scores, *_ in sections:
             for name, picture in plots(scores).items() if scores else ():
                 (stage.folder / re.sub(r"[^\w.]+", "-", f"{title}-{name}")).write_bytes(picture)
         (stage.folder / SUMMARY).write_text(text, "utf-8")

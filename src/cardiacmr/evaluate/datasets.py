@@ -15,16 +15,16 @@ from zipfile import BadZipFile
 import numpy as np
 
 from cardiacmr.errors import InputError
-from cardiacmr.evaluate.sunnybrook import Frames, contoured_studies, read_contoured_study
+from cardiacmr.evaluate.sunnybrook import ImageIndex, contoured_studies, read_contoured_study
 from cardiacmr.io import read_labels, read_study
 from cardiacmr.study import Label, Study, Task
 
 ACDC_LABELS = {1: Label.RV.value, 2: Label.MYOCARDIUM.value, 3: Label.CAVITY.value}
-Scan = tuple[Study, np.ndarray, Mapping[str, Frames]]
+Scan = tuple[Study, np.ndarray, Mapping[str, ImageIndex]]
 
 
 @dataclass(frozen=True, eq=False)
-class Case:
+class LabelledStudy:
     """One run's input and what it should give.
 
     Attributes:
@@ -39,7 +39,7 @@ class Case:
     group: str
     study: Study
     labels: np.ndarray
-    stacks: Mapping[str, Frames]
+    stacks: Mapping[str, ImageIndex]
     sparse: bool = False
 
 
@@ -64,13 +64,13 @@ class DataSet:
     def __len__(self) -> int:
         return len(self.entries)
 
-    def __iter__(self) -> Iterator[Case]:
+    def __iter__(self) -> Iterator[LabelledStudy]:
         for entry in self.entries:
             try:
                 scan = entry.read()
             except (ValueError, BadZipFile) as error:
                 raise InputError(f"The case {entry.name} cannot be read, so mend it or leave it out. {error}") from error
-            yield Case(entry.name, entry.split, entry.group, *scan, sparse=self.name == "Sunnybrook")
+            yield LabelledStudy(entry.name, entry.split, entry.group, *scan, sparse=self.name == "Sunnybrook")
 
 
 def read_cases(folder: Path | str, splits: Collection[str] = ()) -> DataSet:

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.spatial import KDTree
 from skimage.measure import find_contours
 
+RESAMPLES = 2000
 GOOD_CONTOUR_MM = 5.0
 """The MICCAI 2009 challenge calls a contour good where its average perpendicular distance is below this."""
 
@@ -59,6 +60,15 @@ def deviation(values: Sequence[float] | np.ndarray) -> float:
     """The sample standard deviation of the values that are not NaN; NaN where there are fewer than two."""
     known = np.asarray(values, float)[~np.isnan(values)]
     return float(known.std(ddof=1)) if known.size > 1 else np.nan
+
+
+def confidence_interval(values: Sequence[float] | np.ndarray) -> tuple[float, float]:
+    """The 95% percentile bootstrap interval of the mean of the values that are not NaN; NaN where there are fewer than two."""
+    known = np.asarray(values, float)[~np.isnan(values)]
+    if known.size < 2:
+        return np.nan, np.nan
+    low, high = np.percentile(np.random.default_rng(0).choice(known, (RESAMPLES, known.size)).mean(1), (2.5, 97.5))
+    return float(low), float(high)
 
 
 def root_mean_square(values: Sequence[float] | np.ndarray) -> float:

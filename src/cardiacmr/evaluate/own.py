@@ -1,6 +1,5 @@
 """A finished result against a user's own reference labels."""
 
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -8,13 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from cardiacmr.errors import InputError
-from cardiacmr.evaluate.datasets import Case
+from cardiacmr.evaluate.datasets import LabelledStudy
 from cardiacmr.evaluate.scores import score_case
 from cardiacmr.evaluate.trials import Scores, within_scope
 from cardiacmr.io import read_labels
 from cardiacmr.io.volumes import read_volume
-from cardiacmr.measure.conventions import FORMAT_VERSION
-from cardiacmr.study import Label, Results, Study
+from cardiacmr.results import Results, read_results
+from cardiacmr.study import Label, Study
 
 
 def score_result(
@@ -25,7 +24,10 @@ def score_result(
     Args:
         phases: the result's phase for each of the reference's, where it has fewer.
     """
-    results, volume = _results(folder), read_volume(folder / "labels.nii.gz")
+    results = read_results(folder)
+    if results["task"] == "cine" and results["papillary"] == "mass":
+        raise InputError("These results count papillary muscle as mass, and labels count it as cavity. Score a default run.")
+    volume = read_volume(folder / "labels.nii.gz")
     study, true = Study(volume.voxels, volume.geometry), np.zeros_like(volume.voxels)
     chosen = list(phases or range(len(true)))
     if len(set(chosen) & set(range(len(true)))) < len(chosen):
@@ -37,21 +39,8 @@ def score_result(
         raise InputError("The reference holds no labels. Give the file in which they were drawn.")
     slices = np.arange(true.shape[1])
     stacks = {name: (np.full_like(slices, phase), slices) for phase, name in _moments(true, results).items()}
-    score = score_case(Case("result", "", "", study, true, stacks), results["task"], volume.voxels, results)
+    score = score_case(LabelledStudy("result", "", "", study, true, stacks), results["task"], volume.voxels, results)
     return {results["method"]: within_scope([score])}
-
-
-def _results(folder: Path) -> Results:
-    try:
-        results = json.loads((folder / "results.json").read_bytes())
-        version = results["format_version"]
-    except (OSError, ValueError, KeyError, TypeError):
-        raise InputError(f"{folder} holds no results. With --reference, give the folder that a run wrote.") from None
-    if version > FORMAT_VERSION:
-        raise InputError("These results were written by a newer cardiacmr. Update it.")
-    if results.get("papillary") == "mass":
-        raise InputError("These results count papillary muscle as mass, and labels count it as cavity. Score a default run.")
-    return dict(results)
 
 
 def _moments(true: np.ndarray, results: Results) -> dict[int, str]:
@@ -60,5 +49,6 @@ def _moments(true: np.ndarray, results: Results) -> dict[int, str]:
         return {0: "LGE"}
     names = {phase: f"phase {phase}" for phase in np.flatnonzero(true.any((1, 2, 3))).tolist()}
     by_size = sorted(names, key=lambda phase: np.count_nonzero(true[phase] == Label.CAVITY))
-    ends = {by_size[-1]: "ED", by_size[0]: "ES"} if len(names) > 1 else {results["ed_phase"]: "ED", results["es_phase"]: "ES"}
+    ed, es = (by_size[-1], by_size[0]) if len(names) > 1 else (results["ed_phase"], results["es_phase"])
+    ends = {ed: "ED", es: "ES"}
     return {phase: ends.get(phase, name) for phase, name in names.items()}

@@ -1,25 +1,42 @@
 """The papers' experiments: the trials that each needs, and its tables with the printed figures beside ours."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
+from cardiacmr.evaluate.ablation import PRINTED, ablation_table, ablations, forms
 from cardiacmr.evaluate.markdown import figure, spread, table
 from cardiacmr.evaluate.metrics import Agreement, deviation, mean, reliability, root_mean_square
-from cardiacmr.evaluate.scores import Match
+from cardiacmr.evaluate.scores import Match, Score
 from cardiacmr.evaluate.summary import RELIABLE_DICE, VALUES, matches_of, pairs_of
 from cardiacmr.evaluate.trials import Scores, Trial
+from cardiacmr.methods import BASELINE
 from cardiacmr.study import Task
 
-PRINTED = "in the paper"
+_PRINTED_DICE = {"dp": {"endocardium": "0.892", "epicardium": "0.927"}}
+"""The other papers give no Dice. Their own measures have tables of their own."""
 
 
 @dataclass(frozen=True)
 class Experiment:
+    """A paper's trials and tables.
+
+    Attributes:
+        studied: the trials that are also run with each step and each addition switched off.
+    """
+
     task: Task
     trials: Mapping[str, Trial]
     tables: Callable[[Scores], str] = lambda scores: ""
+    studied: tuple[str, ...] = ()
+
+    @property
+    def ablations(self) -> dict[str, Trial]:
+        return {name: trial for each in self.studied for name, trial in ablations(self.task, self.trials[each]).items()}
+
+    def ablation_tables(self, scores: Scores) -> str:
+        return "".join(ablation_table(self.task, method, scores, _PRINTED_DICE.get(method, {})) for method in self.studied)
 
 
 def pooled_distances(matches: list[Match]) -> np.ndarray:
@@ -30,48 +47,59 @@ def pooled_areas(matches: list[Match]) -> np.ndarray:
     return np.concatenate([np.empty((0, 2)), *(match.areas_mm2 for match in matches)])
 
 
-def _qian(scores: Scores) -> str:
-    def rows(name: str, trial: str, structure: str, *printed: str) -> list[tuple[str, ...]]:
-        matches = matches_of(scores[trial], structure)
-        dices = [match.dice for match in matches]
-        r = Agreement.of([match.volume_ml for match in matches]).r
-        reliable = float(reliability(dices, RELIABLE_DICE)) if dices else np.nan
-        ours = spread(dices, 3), spread([match.rmse_mm for match in matches], 2), figure(r, 2), figure(reliable, 2)
-        return [(name, *ours), (PRINTED, *printed)]
+def _both(method: str) -> tuple[str, str]:
+    return f"{method}, published", method
 
+
+def _qian(scores: Scores) -> str:
+    def rows(title: str, trials: Iterable[str], structure: str, *printed: str) -> Iterator[tuple[str, ...]]:
+        yield f"**{title}** {PRINTED}", *printed
+        for trial in trials:
+            matches = matches_of(scores[trial], structure)
+            dices = [match.dice for match in matches]
+            r = Agreement.of([match.volume_ml for match in matches]).r
+            reliable = float(reliability(dices, RELIABLE_DICE)) if dices else np.nan
+            yield trial, spread(dices, 3), spread([match.rmse_mm for match in matches], 2), figure(r, 2), figure(reliable, 2)
+
+    third = [
+        *rows("Endocardium", _both("dp"), "endocardium", "0.892 ± 0.043", "2.30 ± 0.67", "0.98", "0.97"),
+        *rows("Epicardium", _both("dp"), "epicardium", "0.927 ± 0.017", "2.39 ± 0.66", "0.99", "1"),
+    ]
+    fourth = [
+        row
+        for step, printed in _QIAN_TABLE_IV.items()
+        for row in rows(f"Without {step}", [f"dp, published, without {step}"], "epicardium", *printed)
+    ]
     columns = ("", "Dice", "RMSE (mm)", "r of volumes", "R(0.85)")
-    endocardium = rows("**Endocardium**", "dp", "endocardium", "0.892 ± 0.043", "2.30 ± 0.67", "0.98", "0.97")
-    epicardium = rows("**Epicardium**", "dp", "epicardium", "0.927 ± 0.017", "2.39 ± 0.66", "0.99", "1")
-    printed = {
-        "dp": ("0.927 ± 0.017", "2.39 ± 0.66", "0.99", "1"),
-        "dp without likelihood image": ("0.898 ± 0.021", "3.37 ± 0.76", "0.97", "0.98"),
-        "dp without adaptive range": ("0.880 ± 0.031", "3.70 ± 0.94", "0.97", "0.80"),
-        "dp without closure": ("0.920 ± 0.019", "2.62 ± 0.68", "0.98", "1"),
-    }
-    ablation = [row for trial, figures in printed.items() for row in rows(f"**{trial}**", trial, "epicardium", *figures)]
-    return table("Qian, Table III", columns, endocardium + epicardium) + table("Qian, Table IV: epicardium", columns, ablation)
+    return table("Qian, Table III", columns, third) + table("Qian, Table IV: epicardium", columns, fourth)
 
 
 def _lynch(scores: Scores) -> str:
-    def errors(name: str, pairs: np.ndarray, *printed: str) -> list[tuple[str, ...]]:
-        found, true = pairs[pairs[:, 1] > 0].T
-        percent = (100 * (found - true) / true).tolist()
-        ours = spread(percent, 1), figure(root_mean_square(percent), 1), figure(Agreement.of(pairs).r, 2)
-        return [(f"**{name}**", *ours), (PRINTED, *printed)]
+    def errors(title: str, pairs_in: Callable[[list[Score]], np.ndarray], *printed: str) -> Iterator[tuple[str, ...]]:
+        yield f"**{title}** {PRINTED}", *printed
+        for trial in _both("kmeans"):
+            pairs = pairs_in(scores[trial])
+            found, true = pairs[pairs[:, 1] > 0].T
+            percent = (100 * (found - true) / true).tolist()
+            yield trial, spread(percent, 1), figure(root_mean_square(percent), 1), figure(Agreement.of(pairs).r, 2)
 
-    def distances(trial: str, structure: str, *printed: str) -> list[tuple[str, ...]]:
-        points = pooled_distances(matches_of(scores[trial], structure))
-        extremes = (points.min(), points.max()) if len(points) else (np.nan, np.nan)
-        ours = (*extremes, mean(points), deviation(points), root_mean_square(points))
-        return [(f"**{trial}**", *(figure(value, 2) for value in ours)), (PRINTED, *printed)]
+    def distances(title: str, method: str, structure: str, *printed: str) -> Iterator[tuple[str, ...]]:
+        yield f"**{title}** {PRINTED}", *printed
+        for trial in _both(method):
+            points = pooled_distances(matches_of(scores[trial], structure))
+            extremes = (points.min(), points.max()) if len(points) else (np.nan, np.nan)
+            yield trial, *(figure(value, 2) for value in (*extremes, mean(points), deviation(points), root_mean_square(points)))
 
-    kmeans = scores["kmeans"]
-    first = errors("Ejection fraction", np.reshape(pairs_of(kmeans, "lv_ef_percent"), (-1, 2)), "1.6 ± 0.8", "3.2", "-")
-    first += errors("Endocardial areas", pooled_areas(matches_of(kmeans, "endocardium")), "-3.6 ± 5.1", "4.8", "0.98")
-    first += errors("Epicardial areas", pooled_areas(matches_of(kmeans, "epicardium")), "-0.6 ± 4.3", "3.8", "0.94")
-    second = distances("kmeans", "endocardium", "0.00", "7.07", "0.69", "0.88", "1.12")
-    second += distances("levelset", "endocardium", "0.00", "10.30", "1.08", "1.36", "1.73")
-    third = distances("kmeans", "epicardium", "0.00", "13.45", "1.31", "1.86", "2.14")
+    first = [
+        *errors("Ejection fraction", lambda s: np.reshape(pairs_of(s, "lv_ef_percent"), (-1, 2)), "1.6 ± 0.8", "3.2", "-"),
+        *errors("Endocardial areas", lambda s: pooled_areas(matches_of(s, "endocardium")), "-3.6 ± 5.1", "4.8", "0.98"),
+        *errors("Epicardial areas", lambda s: pooled_areas(matches_of(s, "epicardium")), "-0.6 ± 4.3", "3.8", "0.94"),
+    ]
+    second = [
+        *distances("Clustering", "kmeans", "endocardium", "0.00", "7.07", "0.69", "0.88", "1.12"),
+        *distances("Level set", "levelset", "endocardium", "0.00", "10.30", "1.08", "1.36", "1.73"),
+    ]
+    third = distances("Robust arcs", "kmeans", "epicardium", "0.00", "13.45", "1.31", "1.86", "2.14")
     columns = ("", "Min", "Max", "Mean", "SD", "RMS")
     return (
         table("Lynch, Table 1: errors in percent of the reference", ("", "Signed", "RMS", "r"), first)
@@ -82,28 +110,40 @@ def _lynch(scores: Scores) -> str:
 
 def _goyal(scores: Scores) -> str:
     rows: list[tuple[str, ...]] = []
-    for key in ("lv_edv_ml", "lv_esv_ml", "lv_sv_ml", "lv_ef_percent"):
-        if pairs := pairs_of(scores["fuzzy"], key):
-            found, true = zip(*pairs, strict=True)
-            rows.append((VALUES[key], spread(found, 1), spread(true, 1), figure(Agreement.of(pairs).r, 3), "-"))
-    areas = pooled_areas(matches_of(scores["fuzzy"], "endocardium"))
-    rows.append(("Contour area (mm²)", *(spread(side, 0) for side in areas.T), figure(Agreement.of(areas).r, 3), "0.945"))
-    return table("Goyal: automatic against manual", ("", "Automatic", "Manual", "r", f"r {PRINTED}"), rows)
+    for trial in _both("fuzzy"):
+        for key in ("lv_edv_ml", "lv_esv_ml", "lv_sv_ml", "lv_ef_percent"):
+            if pairs := pairs_of(scores[trial], key):
+                found, true = zip(*pairs, strict=True)
+                rows.append((trial, VALUES[key], spread(found, 1), spread(true, 1), figure(Agreement.of(pairs).r, 3), "-"))
+        areas = pooled_areas(matches_of(scores[trial], "endocardium"))
+        rows.append(
+            (trial, "Contour area (mm²)", *(spread(side, 0) for side in areas.T), figure(Agreement.of(areas).r, 3), "0.945")
+        )
+    return table("Goyal: automatic against manual", ("Form", "Value", "Automatic", "Manual", "r", f"r {PRINTED}"), rows)
 
 
-_QIAN_TRIALS = {"dp": Trial("dp", guided=True)} | {
-    f"dp without {switch.replace('_', ' ')}": Trial("dp", True, {switch: False})
-    for switch in ("likelihood_image", "adaptive_range", "closure")
+def _experiment(task: Task, tables: Callable[[Scores], str], *studied: Trial, **others: Trial) -> Experiment:
+    """The baseline gets the reference's click or myocardium, which can only help it."""
+    trials = {name: form for trial in studied for name, form in forms(trial).items()}
+    return Experiment(task, trials | others | {BASELINE: Trial(BASELINE, guided=True)}, tables, tuple(t.method for t in studied))
+
+
+_QIAN_TABLE_IV = {
+    "likelihood_image": ("0.898 ± 0.021", "3.37 ± 0.76", "0.97", "0.98"),
+    "adaptive_range": ("0.880 ± 0.031", "3.70 ± 0.94", "0.97", "0.80"),
+    "closure": ("0.920 ± 0.019", "2.62 ± 0.68", "0.98", "1"),
 }
+_QIAN_TRIALS = {f"dp, published, without {step}": Trial("dp", True, {"published": True, step: False}) for step in _QIAN_TABLE_IV}
+_SCAR_METHODS = [Trial(method, guided=True) for method in ("hmrf", "bayes", "nsd", "fwhm", "gmm", "otsu")]
 _SCAR_TRIALS = (
     {"network, automatic": Trial("network"), "network": Trial("network", guided=True)}
     | {f"hmrf {dimensions}D": Trial("hmrf", True, {"dimensions": dimensions}) for dimensions in (2, 3)}
     | {f"nsd, {n} SD": Trial("nsd", True, {"n": n}) for n in (2, 3, 5, 6)}
-    | {method: Trial(method, guided=True) for method in ("bayes", "fwhm", "gmm", "otsu")}
+    | {f"nsd, published, {n} SD": Trial("nsd", True, {"published": True, "n": n}) for n in (2, 3, 5, 6)}
 )
 EXPERIMENTS = {
-    "qian": Experiment("cine", _QIAN_TRIALS, _qian),
-    "lynch": Experiment("cine", {"kmeans": Trial("kmeans"), "levelset": Trial("levelset", guided=True)}, _lynch),
-    "goyal": Experiment("cine", {"fuzzy": Trial("fuzzy")}, _goyal),
-    "scar": Experiment("scar", _SCAR_TRIALS),
+    "qian": _experiment("cine", _qian, Trial("dp", guided=True), **_QIAN_TRIALS),
+    "lynch": _experiment("cine", _lynch, Trial("kmeans"), Trial("levelset", guided=True)),
+    "goyal": _experiment("cine", _goyal, Trial("fuzzy")),
+    "scar": _experiment("scar", lambda scores: "", *_SCAR_METHODS, **_SCAR_TRIALS),
 }

@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from cardiacmr.evaluate import metrics
-from cardiacmr.evaluate.datasets import Case
+from cardiacmr.evaluate.datasets import LabelledStudy
 from cardiacmr.measure.conventions import DENSITY_G_PER_ML
-from cardiacmr.study import Geometry, Label, Results, Task, scar_of, wall_of
+from cardiacmr.results import CineResults, Results, ScarResults, as_cine, as_scar, by_key
+from cardiacmr.study import Geometry, Label, Task, scar_of, wall_of
 
 STRUCTURES = {
     "endocardium": lambda labels: labels == Label.CAVITY,
@@ -63,6 +64,7 @@ class Score:
     Attributes:
         measured: clinical values under their keys in `results.json`.
         warnings: their codes.
+        flags: those of them whose level is `check`.
     """
 
     name: str
@@ -70,6 +72,7 @@ class Score:
     matches: tuple[Match, ...]
     measured: Mapping[str, Pair]
     warnings: frozenset[str] = frozenset()
+    flags: frozenset[str] = frozenset()
     refusal: str = ""
 
     @property
@@ -89,12 +92,13 @@ class Score:
             matches=self.matches + other.matches,
             measured={**self.measured, **other.measured},
             warnings=self.warnings | other.warnings,
+            flags=self.flags | other.flags,
             refusal=self.refusal or other.refusal,
         )
 
 
-def score_case(case: Case, task: Task, labels: np.ndarray, results: Results, refusal: str = "") -> Score:
-    """A structure is scored where the reference has it."""
+def score_case(case: LabelledStudy, task: Task, labels: np.ndarray, results: Results | None, refusal: str = "") -> Score:
+    """A structure is scored where the reference has it. A refused run has no results."""
     matches = []
     for stack, (phases, slices) in case.stacks.items():
         found, true = labels[phases, slices], case.labels[phases, slices]
@@ -105,9 +109,13 @@ def score_case(case: Case, task: Task, labels: np.ndarray, results: Results, ref
                 masks = mask_of(found[kept]), mask_of(true[kept])
                 matches.append(_match(structure, stack, *masks, slices[kept], case.study.geometry))
     true_ml = {(match.structure, match.stack): match.volume_ml[1] for match in matches}
-    measured = _cine_values(case, true_ml, results) if task == "cine" else _scar_values(true_ml, results)
-    codes = frozenset(warning["code"] for warning in results.get("warnings", ()))
-    return Score(case.name, case.group, tuple(matches), measured, codes, refusal)
+    if task == "cine":
+        measured = _cine_values(case, true_ml, as_cine(results) if results else None)
+    else:
+        measured = _scar_values(true_ml, as_scar(results) if results else None)
+    warnings = results["warnings"] if results else []
+    codes, flags = (frozenset(w["code"] for w in warnings if w["level"] in levels) for levels in (("check", "note"), ("check",)))
+    return Score(case.name, case.group, tuple(matches), measured, codes, flags, refusal)
 
 
 def _match(structure: str, stack: str, found: np.ndarray, true: np.ndarray, slices: np.ndarray, geometry: Geometry) -> Match:
@@ -124,20 +132,24 @@ def _match(structure: str, stack: str, found: np.ndarray, true: np.ndarray, slic
     )
 
 
-def _cine_values(case: Case, true_ml: Mapping[tuple[str, str], float], results: Results) -> dict[str, Pair]:
+def _cine_values(case: LabelledStudy, true_ml: Mapping[tuple[str, str], float], results: CineResults | None) -> dict[str, Pair]:
     """With both moments the method chooses ED and ES itself. With one, its volume is the one in that phase."""
-    values = {}
-    for stack in ("ED", "ES"):
-        if true := true_ml.get(("endocardium", stack)):
-            key, curve = f"lv_{stack.lower()}v_ml", results.get("lv_volumes_ml")
-            found = results.get(key) if len(case.stacks) > 1 else curve and curve[case.stacks[stack][0][0]]
-            values[key] = (found or 0.0, true)
-    if not case.sparse and (true := true_ml.get(("myocardium", "ED"))):
-        values["lv_mass_g"] = (results.get("lv_mass_g") or 0.0, true * DENSITY_G_PER_ML)
-    return values
+    found: dict[str, float | None] = {}
+    true = {"lv_edv_ml": true_ml.get(("endocardium", "ED")), "lv_esv_ml": true_ml.get(("endocardium", "ES"))}
+    if not case.sparse:
+        true["lv_mass_g"] = true_ml.get(("myocardium", "ED"), 0) * DENSITY_G_PER_ML
+        rv_ml = [true_ml.get(("rv", stack), 0) for stack in ("ED", "ES")]
+        true["rv_ef_percent"] = 100 * (1 - min(rv_ml) / max(rv_ml)) if all(rv_ml) else None
+    if results:
+        found = {"lv_edv_ml": results["lv_edv_ml"], "lv_esv_ml": results["lv_esv_ml"]}
+        if len(case.stacks) == 1:
+            ((phases, _),) = case.stacks.values()
+            found = dict.fromkeys(found, results["lv_volumes_ml"][phases[0]])
+        found |= {"lv_mass_g": results["lv_mass_g"], "rv_ef_percent": results["rv_ef_percent"]}
+    return {key: (found.get(key) or 0.0, value) for key, value in true.items() if value}
 
 
-def _scar_values(true_ml: Mapping[tuple[str, str], float], results: Results) -> dict[str, Pair]:
+def _scar_values(true_ml: Mapping[tuple[str, str], float], results: ScarResults | None) -> dict[str, Pair]:
     wall, scar, mvo = (true_ml.get((name, "LGE"), 0.0) * DENSITY_G_PER_ML for name in ("myocardium", "scar", "mvo"))
     true = {"lv_mass_g": wall, "scar_mass_g": scar, "scar_percent": 100 * scar / wall, "mvo_mass_g": mvo} if wall else {}
-    return {key: (results.get(key) or 0.0, value) for key, value in true.items()}
+    return {key: (by_key(results)[key] or 0.0 if results else 0.0, value) for key, value in true.items()}

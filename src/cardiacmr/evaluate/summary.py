@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from cardiacmr.evaluate.flags import quality_flags
 from cardiacmr.evaluate.markdown import figure, spread, table
 from cardiacmr.evaluate.metrics import Agreement, mean, reliability
 from cardiacmr.evaluate.scores import STRUCTURES, Match, Score
@@ -14,6 +13,7 @@ VALUES = {
     "lv_esv_ml": "ESV (mL)",
     "lv_sv_ml": "SV (mL)",
     "lv_ef_percent": "EF (%)",
+    "rv_ef_percent": "RV EF (%)",
     "lv_mass_g": "LV mass (g)",
     "scar_mass_g": "scar (g)",
     "scar_percent": "scar (%)",
@@ -106,16 +106,15 @@ def _scar(scores: Scores) -> str:
 
 
 def _flags(scores: Scores) -> str:
-    """Coverage is told apart: it is a fact about the stack, and holds for nearly every case of the public data sets."""
+    """A flag is a warning of the level `check`."""
     rows = []
     for trial, patients in scores.items():
         raised: dict[bool, list[set[str]]] = {True: [], False: []}
         for score in patients:
             if not score.refusal and (ef := score.values.get("lv_ef_percent")):
-                raised[abs(ef[0] - ef[1]) > BAD_EF_POINTS].append(set(quality_flags(score.warnings)))
+                raised[abs(ef[0] - ef[1]) > BAD_EF_POINTS].append(set(score.flags))
         codes = set().union(*raised[True], *raised[False])
-        kinds = {"any": codes, "any but incomplete_coverage": codes - {"incomplete_coverage"}}
-        for name, kind in (kinds | {code: {code} for code in sorted(codes)}).items() if any(raised.values()) else ():
+        for name, kind in ({"any": codes} | {code: {code} for code in sorted(codes)}).items() if any(raised.values()) else ():
             rows.append((trial, name, *(_share([bool(flags & kind) for flags in side]) for side in raised.values())))
     return table("Patients with a quality flag", ("Method", "Flag", f"EF off by over {BAD_EF_POINTS} points", "The others"), rows)
 

@@ -17,7 +17,7 @@ from cardiacmr.errors import InputError
 from cardiacmr.io import read_study
 from cardiacmr.study import Label, Study
 
-Frames = tuple[np.ndarray, np.ndarray]
+ImageIndex = tuple[np.ndarray, np.ndarray]
 """The phase and the slice of each image of a stack."""
 _TO_CENTRES = (0.5 + 1e-4, 0.5 + 3e-4)
 """The files count from a pixel's corner. Their lines run through many centres, of which the excess leaves half inside."""
@@ -36,7 +36,7 @@ def contoured_studies(top: Path) -> Iterator[tuple[str, Path, Path]]:
         yield name, images[_unpadded(name)], contours
 
 
-def read_contoured_study(images: Path, contours: Path) -> tuple[Study, np.ndarray, Mapping[str, Frames]]:
+def read_contoured_study(images: Path, contours: Path) -> tuple[Study, np.ndarray, Mapping[str, ImageIndex]]:
     """The whole study, labels on its contoured images, and which of those make up ED and ES."""
     from skimage.draw import polygon2mask
 
@@ -47,7 +47,7 @@ def read_contoured_study(images: Path, contours: Path) -> tuple[Study, np.ndarra
             if number not in files:
                 raise InputError(f"{images} has no image {number}, which has a contour. Give the whole short-axis series.")
             corners = np.loadtxt(BytesIO(text))[:, ::-1] - _TO_CENTRES
-            labels[_frame_of(files[number], study)][polygon2mask(labels.shape[2:], corners)] = label
+            labels[_image_of(files[number], study)][polygon2mask(labels.shape[2:], corners)] = label
     return study, labels, _ed_and_es(labels)
 
 
@@ -67,7 +67,7 @@ def _files(source: Path, pattern: str) -> dict[int, bytes]:
     return dict(matches)
 
 
-def _frame_of(file: bytes, study: Study) -> tuple[int, int]:
+def _image_of(file: bytes, study: Study) -> tuple[int, int]:
     from pydicom import dcmread
 
     with warnings.catch_warnings(action="ignore"):  # the published files have invalid UIDs
@@ -78,7 +78,7 @@ def _frame_of(file: bytes, study: Study) -> tuple[int, int]:
     return int(frames[0, 0]), int(frames[0, 1])
 
 
-def _ed_and_es(labels: np.ndarray) -> dict[str, Frames]:
+def _ed_and_es(labels: np.ndarray) -> dict[str, ImageIndex]:
     """The readers chose a phase per slice, so each contour joins the nearer of the two phases that they chose most."""
     areas = (labels == Label.CAVITY).sum((2, 3))
     phases, slices = np.nonzero(areas)

@@ -1,14 +1,14 @@
 """Running methods over a data set."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from cardiacmr.analysis import analyse_cine, analyse_scar
 from cardiacmr.errors import InputError
-from cardiacmr.evaluate.datasets import Case, DataSet
+from cardiacmr.evaluate.datasets import DataSet, LabelledStudy
 from cardiacmr.evaluate.scores import Score, score_case
 from cardiacmr.methods import load_method, parameters_of
 from cardiacmr.options import CineOptions, ScarOptions
@@ -31,6 +31,20 @@ class Trial:
     parameters: Mapping[str, Any] = field(default_factory=dict)
 
 
+def with_settings(task: Task, trials: Mapping[str, Trial], settings: Mapping[str, Any]) -> dict[str, Trial]:
+    """Each setting goes to the trials whose method has that parameter, and does not vary it. One that fits none is refused."""
+    known = {trial.method: asdict(load_method(task, trial.method).Parameters()) for trial in trials.values()}
+    for name in settings:
+        if not any(name in parameters for parameters in known.values()):
+            raise InputError(f"No chosen method has a parameter {name!r}. Leave it out, or add the method that has it.")
+    return {
+        name: replace(
+            trial, parameters={key: settings[key] for key in settings if key in known[trial.method]} | {**trial.parameters}
+        )
+        for name, trial in trials.items()
+    }
+
+
 def run_trials(data: DataSet, trials: Mapping[str, Trial], progress: Progress = no_progress) -> Scores:
     for trial in trials.values():  # a wrong name must stop the run, and not count as a refusal of every case
         parameters_of(load_method(data.task, trial.method), trial.parameters)
@@ -46,7 +60,9 @@ def run_trials(data: DataSet, trials: Mapping[str, Trial], progress: Progress = 
 def within_scope(scores: list[Score]) -> list[Score]:
     """Without the wall or the RV where the method gave it for no patient: it is not meant to."""
     given = {match.structure for score in scores for match in score.matches if match.volume_ml[0]}
-    unmeant = {"rv"} - given | (set() if "myocardium" in given else {"myocardium", "epicardium", "lv_mass_g"})
+    unmeant = (set() if "rv" in given else {"rv", "rv_ef_percent"}) | (
+        set() if "myocardium" in given else {"myocardium", "epicardium", "lv_mass_g"}
+    )
     return [
         replace(
             score,
@@ -57,15 +73,15 @@ def within_scope(scores: list[Score]) -> list[Score]:
     ]
 
 
-def _score(case: Case, task: Task, trial: Trial) -> Score:
+def _score(case: LabelledStudy, task: Task, trial: Trial) -> Score:
     try:
         analysis = _analyse(case, task, trial)
     except InputError as error:
-        return score_case(case, task, np.zeros_like(case.labels), {}, str(error))
+        return score_case(case, task, np.zeros_like(case.labels), None, str(error))
     return score_case(case, task, analysis.segmentation.labels, analysis.results)
 
 
-def _analyse(case: Case, task: Task, trial: Trial) -> Analysis:
+def _analyse(case: LabelledStudy, task: Task, trial: Trial) -> Analysis:
     if task == "cine":
         seed = _click(case) if trial.guided else None
         return analyse_cine(case.study, CineOptions(method=trial.method, parameters=trial.parameters, seed=seed))
@@ -73,7 +89,7 @@ def _analyse(case: Case, task: Task, trial: Trial) -> Analysis:
     return analyse_scar(case.study, ScarOptions(method=trial.method, parameters=trial.parameters), contours=contours)
 
 
-def _click(case: Case) -> Voxel:
+def _click(case: LabelledStudy) -> Voxel:
     """The centre of the reference's cavity on its middle slice."""
     phases, slices = next(iter(case.stacks.values()))
     cavity = case.labels[phases, slices] == Label.CAVITY

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from cardiacmr.results import FORMAT_VERSION  # noqa: F401
 from cardiacmr.results.scar import Territory
 
 DENSITY_G_PER_ML = 1.05
