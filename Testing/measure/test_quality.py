@@ -1,6 +1,6 @@
 import csv
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import replace
 
 import nibabel as nib
@@ -62,7 +62,7 @@ def test_a_basal_slice_that_appears_for_one_phase_is_a_jump(labels):
 def test_the_end_of_a_prospectively_gated_series_is_no_jump(cine_phantom):
     study = replace(cine_phantom.study, pixels=cine_phantom.study.pixels[:16], times_ms=cine_phantom.study.times_ms[:16])
     results = cine(cine_phantom.labels[:16], study)
-    assert flags(results) == set()
+    assert [(w["code"], w["level"]) for w in results["warnings"]] == [("late_diastole_missing", "note")]
     assert results["lv_peak_filling_rate_ml_per_s"] == pytest.approx(325, rel=0.05)
 
 
@@ -109,7 +109,7 @@ def test_a_scar_stack_without_its_base_is_flagged_but_measured(labels):
 
 def test_a_right_ventricle_cut_by_the_image_edge_is_flagged(labels):
     labels[:, 2:5, 40:60, 4:12] = 5
-    assert flags(cine(labels)) == {"implausible_value"}, "its volume is small"
+    assert flags(cine(labels)) == {"implausible_value", "stroke_volumes_differ"}, "its volume is small and still"
     assert places(cine(labels[..., 8:]), "rv_cut_by_image_edge") == [(2, 0)]
 
 
@@ -166,6 +166,7 @@ def test_acdc_experts_labels_give_the_published_volumes_and_few_flags(data_folde
     with (data_folder / "acdc/cases.csv").open() as file:
         rows = [row for row in csv.DictReader(file) if row["split"] == "train"]
     raised, found_short = Counter(), 0
+    strains = defaultdict(list)
     for row in rows:
         images = [nib.load(path) for path in sorted((data_folder / "acdc" / row["case"]).glob("*_gt.nii.gz"))]
         labels = np.uint8([0, 5, 2, 1])[np.stack([np.asarray(image.dataobj).T for image in images])]
@@ -173,9 +174,12 @@ def test_acdc_experts_labels_give_the_published_volumes_and_few_flags(data_folde
         for key in ("edv_ml", "esv_ml", "mass_g", "ef_percent"):
             assert results[f"lv_{key}"] == pytest.approx(float(row[key]), abs=0.02)
         assert results["slice_order"] != "apex_to_base"
+        strains[row["group"]].append(results["lv_circumferential_strain_percent"])
         raised.update({warning["code"] for warning in results["warnings"] if warning["level"] == "check"})
         first = np.flatnonzero((labels[0] == 1).any((1, 2)))[0] + round(20 / results["slice_spacing_mm"])
         short = cine(labels[:, first:], study_of(labels[:, first:], Geometry.from_spacing(*images[0].header.get_zooms())))
         found_short += "incomplete_coverage" in codes(short)
+    assert 0 < raised.pop("stroke_volumes_differ") <= 0.12 * len(rows)
+    assert max(strains["NOR"]) < -15 < -12 < min(strains["DCM"]), "the healthy and the dilated part"
     assert raised.total() <= 0.1 * len(rows), raised
     assert found_short >= 0.85 * len(rows)

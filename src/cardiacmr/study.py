@@ -138,6 +138,7 @@ class Segmentation:
         parameters: the settings in force and the values that the method chose, such as a threshold, as JSON values.
         core: the mask of what lies above the grey zone's range. The two are disjoint.
         remote: the mask of the healthy muscle that set the grey levels.
+        papillary: the reader's own mask of the papillary muscles. With None they are found in the images.
     """
 
     labels: np.ndarray
@@ -149,6 +150,7 @@ class Segmentation:
     edited: bool = False
     core: np.ndarray | None = None
     remote: np.ndarray | None = None
+    papillary: np.ndarray | None = None
 
 
 @dataclass(frozen=True, eq=False)

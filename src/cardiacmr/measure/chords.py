@@ -3,13 +3,14 @@
 import numpy as np
 
 from cardiacmr.measure.conventions import SEGMENT_NAMES, segment_sector
-from cardiacmr.measure.labelled import LabelledHeart
+from cardiacmr.measure.labelled import RING_RAYS, LabelledHeart
 from cardiacmr.measure.orientation import Anchor, apex_step, find_anchor
 from cardiacmr.results.common import Orientation
 from cardiacmr.study import Notice, Voxel, scar_of, wall_of
 
 CHORDS = 120
 _STEP_MM = 0.2
+_LEAST_SHARE = 0.25
 _DEGREES = (np.arange(CHORDS) + 0.5) * 360 / CHORDS
 
 
@@ -38,10 +39,27 @@ class ChordLayout:
 
 
 class Chords:
-    """One phase's chords, as arrays (slice, chord) over the slices with a full ring."""
+    """One phase's chords, as arrays (slice, chord) over the slices with a full ring.
 
-    def __init__(self, heart: LabelledHeart, phase: int, layout: ChordLayout) -> None:
+    With the LV's `shares`, slices that lie past the valve are left out. The chords in `outflow`, as `outflow_of` gives it,
+    count in no segment.
+    """
+
+    def __init__(
+        self,
+        heart: LabelledHeart,
+        phase: int,
+        layout: ChordLayout,
+        shares: np.ndarray | None = None,
+        outflow: np.ndarray | None = None,
+    ) -> None:
         self.slices = heart.ringed(phase)[:: layout.step or 1]
+        if shares is not None:
+            self.slices = self.slices[shares[phase, self.slices] >= _LEAST_SHARE]
+        self.outflow = np.zeros((len(self.slices), CHORDS), bool)
+        if outflow is not None:
+            turns = layout.first_rad / (2 * np.pi) + layout.turn * np.arange(CHORDS) / CHORDS
+            self.outflow = outflow[phase, self.slices][:, np.rint(turns * RING_RAYS).astype(int) % RING_RAYS]
         self.named = layout.anchor is not None and len(self.slices) >= 3
         rays, radii = heart.rays(phase, self.slices, CHORDS, _STEP_MM, start_rad=layout.first_rad, turn=layout.turn)
         wall, scar = wall_of(rays), scar_of(rays)
@@ -63,7 +81,7 @@ class Chords:
         """The mean over each of the 16 segments' chords that cross muscle. NaN for a segment without any."""
         if not self.named:
             return None
-        weights = self.wall_mm > 0 if weights is None else weights
+        weights = (self.wall_mm > 0) & ~self.outflow if weights is None else weights
         means = np.full(len(SEGMENT_NAMES), np.nan)
         for index in range(len(means)):
             third, start, width = segment_sector(index + 1)

@@ -13,6 +13,7 @@ LEAST_PHASES = 10
 """With fewer, a series is no curve: it gives no rates, and can miss end systole."""
 _RATE_HALF_SPAN_MS = 35.0
 _LONGEST_STEP_MS = 110.0
+_MOST_KINK = 1.5
 
 
 def extremes(volumes: np.ndarray, ed: int | None, es: int | None) -> tuple[int | None, int | None]:
@@ -84,15 +85,28 @@ def is_whole_cycle(study: Study) -> bool:
     return 0 < study.cycle_ms - span <= 2 * span / (len(study.times_ms) - 1)
 
 
+def curve_closes(volumes: np.ndarray) -> bool:
+    """Whether the curve runs from its last phase into its first as smoothly as it does elsewhere."""
+    steps = np.roll(volumes, -1) - volumes
+    kinks = np.abs(steps - (np.roll(steps, 1) + np.roll(steps, -1)) / 2)
+    return bool(kinks[-1] <= _MOST_KINK * kinks[1:-2].max())
+
+
 def peak_rates(study: Study, volumes: np.ndarray) -> PeakRates:
-    """The steepest fall and rise, by central differences over about 70 ms or two phases, whichever is longer."""
+    """The steepest fall and rise, by central differences over about 70 ms or two phases, whichever is longer.
+
+    They run on from the last phase to the first only where the timing shows a whole beat or, if it is silent, the curve does.
+    """
     ejection = filling = None
     times = np.array(study.times_ms or ())
     steps = np.diff(times)
     if len(times) >= LEAST_PHASES and np.isfinite(volumes).all() and 0 < steps.min() <= steps.max() <= _LONGEST_STEP_MS:
         span = 2 * int(np.clip(round(_RATE_HALF_SPAN_MS / steps.mean()), 1, len(times) // 5))
-        if is_whole_cycle(study):
-            times, volumes = np.append(times, times[:span] + study.cycle_ms), np.append(volumes, volumes[:span])
+        cycle_ms = study.cycle_ms if is_whole_cycle(study) else None
+        if not study.cycle_ms and curve_closes(volumes):
+            cycle_ms = np.ptp(times) + steps.mean()
+        if cycle_ms:
+            times, volumes = np.append(times, times[:span] + cycle_ms), np.append(volumes, volumes[:span])
         slopes = 1000 * (volumes[span:] - volumes[:-span]) / (times[span:] - times[:-span])
         ejection, filling = (peak if peak > 0 else None for peak in (-slopes.min(), slopes.max()))
     return {"lv_peak_ejection_rate_ml_per_s": ejection, "lv_peak_filling_rate_ml_per_s": filling}
@@ -114,6 +128,4 @@ def sampling_notices(study: Study, volumes: np.ndarray, ed: int, es: int | None,
         notices.append(warn.UNLABELLED_PHASES(phase=missing[0]))
     if 2 < len(volumes) < LEAST_PHASES:
         notices.append(warn.FEW_PHASES(count=len(volumes)))
-    if len(volumes) > 2 and study.times_ms and study.cycle_ms and np.ptp(study.times_ms) < 0.6 * study.cycle_ms:
-        notices.append(warn.PARTIAL_CYCLE())
     return notices

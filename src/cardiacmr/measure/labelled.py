@@ -1,6 +1,7 @@
 """Labels cut down to the heart, and the facts about each image that all measurements start from."""
 
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,7 +12,17 @@ from cardiacmr.study import Label, Study, wall_of
 FULL_RING = 0.95
 """The share of the way round a cavity that muscle must cover to count as a closed ring."""
 _REACH_MM = 75.0
-_RING_RAYS = 60
+RING_RAYS = 60
+
+
+class Wedges(NamedTuple):
+    """What each ray from an image's centre crosses, as (phase, slice, ray). An area is its wedge's, as a squared radius."""
+
+    wall_mm: np.ndarray
+    wall_mm2: np.ndarray
+    cavity_mm2: np.ndarray
+    solid: np.ndarray
+    """(phase, slice): whether it is the apex's cap, with muscle at its centre and no cavity."""
 
 
 class LabelledHeart:
@@ -48,15 +59,26 @@ class LabelledHeart:
         return centroids(masks)
 
     @cached_property
-    def ring(self) -> np.ndarray:
-        """The share of the directions from the centre that meet muscle. It is 0 for the solid cap of the apex."""
+    def wedges(self) -> Wedges:
+        """Of the images with muscle, and 0 in the others. Ray 0 runs along the columns, and the next towards the rows."""
         step_mm = 0.7 * min(self.geometry.pixel_mm)
-        shares = np.zeros(self.wall_ml.shape)
+        found = Wedges(*np.zeros((3, *self.wall_ml.shape, RING_RAYS), np.float32), np.zeros(self.wall_ml.shape, bool))
         for phase, walled in enumerate(self.wall_ml > 0):
             if walled.any():
-                muscle = wall_of(self.rays(phase, np.flatnonzero(walled), _RING_RAYS, step_mm)[0])
-                shares[phase, walled] = muscle.any(-1).mean(-1) * ((self.cavity_ml[phase, walled] > 0) | ~muscle[:, 0, 0])
-        return shares
+                rays, radii = self.rays(phase, np.flatnonzero(walled), RING_RAYS, step_mm)
+                muscle, annuli = wall_of(rays).astype(np.float32), 2 * step_mm * radii
+                found.wall_mm[phase, walled], found.wall_mm2[phase, walled] = (
+                    muscle @ np.full_like(radii, step_mm),
+                    muscle @ annuli,
+                )
+                found.cavity_mm2[phase, walled] = (rays == Label.CAVITY.value).astype(np.float32) @ annuli
+                found.solid[phase, walled] = (self.cavity_ml[phase, walled] == 0) & (muscle[:, 0, 0] > 0)
+        return found
+
+    @cached_property
+    def ring(self) -> np.ndarray:
+        """The share of the directions from the centre that meet muscle. It is 0 for the solid cap of the apex."""
+        return np.asarray((self.wedges.wall_mm > 0).mean(-1) * ~self.wedges.solid)
 
     def ringed(self, phase: int) -> np.ndarray:
         """The slices with a full ring, in array order."""

@@ -7,11 +7,13 @@ import numpy as np
 from cardiacmr.measure.function import LEAST_PHASES
 from cardiacmr.measure.labelled import FULL_RING, LabelledHeart
 from cardiacmr.results.warnings import measuring as warn
+from cardiacmr.results.warnings.kind import WarningKind
 from cardiacmr.study import Notice
 
 _BASE_MM = 20.0
 _MISALIGNED_MM, _MISALIGNED_END_MM = 10.0, 13.0
 _MOST_SCATTER = 2.5
+_CRESCENT = 0.5  # of the next slice's cavity
 _MOST_WALL_LOSS, _MOST_WALL_GAIN = 0.15, 0.4
 """Experts' own contours gain up to 37% in systole, as trabeculae merge with the wall, and lose at most 6%."""
 _LEAST_SWING, _MOST_LAG_DEG = 0.1, 60
@@ -27,7 +29,7 @@ def cine_flags(
     notices = [
         *shape_flags(heart, step, phases),
         *_out_of_step(heart, ed),
-        *_volume_jump(heart.cavity_ml * shares, whole_cycle),
+        *_volume_jump(warn.VOLUME_JUMP, heart.cavity_ml * shares, whole_cycle),
         *_wall_change(heart, heart.wall_ml * shares, phases),
     ]
     if not heart.has_epicardium(ed):
@@ -35,20 +37,27 @@ def cine_flags(
     return notices
 
 
+def rv_flags(discs_ml: np.ndarray, ed: int, es: int | None, *, whole_cycle: bool) -> Iterator[Notice]:
+    """From the RV's discs as they count."""
+    gaps = {index: phase for phase in (es, ed) if phase is not None for index in _holes(discs_ml[phase])}
+    yield from (warn.RV_GAP_IN_STACK(slice=index, phase=phase) for index, phase in gaps.items())
+    yield from _volume_jump(warn.RV_VOLUME_JUMP, discs_ml, whole_cycle)
+
+
 def shape_flags(heart: LabelledHeart, step: int | None, phases: Sequence[int]) -> list[Notice]:
     """Faults in the ventricle's shape. Each is told once per slice, at the first of `phases` that has it."""
-    found = [*_misalignment(heart, phases[0])]
+    found = [*_misalignment(heart, step, phases[0])]
     for phase in phases:
-        found += [*_gaps(heart, phase), *_rings(heart, step, phase), *_scatter(heart, phase)]
+        found += [*_gaps(heart, phase), *_rings(heart, step, phase), *_scatter(heart, step, phase)]
     first: dict[tuple[str, int | None], Notice] = {}
     for notice in found:
         first.setdefault((notice.code, notice.slice), notice)
     return list(first.values())
 
 
-def _misalignment(heart: LabelledHeart, phase: int) -> Iterator[Notice]:
+def _misalignment(heart: LabelledHeart, step: int | None, phase: int) -> Iterator[Notice]:
     """A shift between breath-holds changes no disc's area. Beyond the cavity's radius it is more likely another structure."""
-    slices = np.flatnonzero(heart.cavity_ml[phase])
+    slices = _whole_slices(heart, step, phase)
     if len(slices) < 4:
         return
     centres = heart.centres[phase, slices] * heart.geometry.pixel_mm
@@ -65,10 +74,22 @@ def _misalignment(heart: LabelledHeart, phase: int) -> Iterator[Notice]:
 
 def _gaps(heart: LabelledHeart, phase: int) -> Iterator[Notice]:
     for discs in (heart.cavity_ml[phase], heart.cavity_ml[phase] + heart.wall_ml[phase]):
-        present = discs > 0
-        between = np.logical_or.accumulate(present) & np.logical_or.accumulate(present[::-1])[::-1]
-        for index in np.flatnonzero(between & ~present).tolist():
+        for index in _holes(discs):
             yield warn.GAP_IN_STACK(slice=index, phase=phase)
+
+
+def _holes(discs: np.ndarray) -> list[int]:
+    present = discs > 0
+    return list(np.flatnonzero(np.logical_or.accumulate(present) & np.logical_or.accumulate(present[::-1])[::-1] & ~present))
+
+
+def _whole_slices(heart: LabelledHeart, step: int | None, phase: int) -> np.ndarray:
+    """The slices with a cavity, but for a basal one that a tilted valve cuts down to a crescent."""
+    discs, slices = heart.cavity_ml[phase], np.flatnonzero(heart.cavity_ml[phase])[:: step or 1]
+    cut = (
+        step and len(slices) > 2 and discs[slices[0]] < _CRESCENT * discs[slices[1]] and heart.ring[phase, slices[0]] < FULL_RING
+    )
+    return np.sort(slices[1:] if cut else slices)
 
 
 def _rings(heart: LabelledHeart, step: int | None, phase: int) -> Iterator[Notice]:
@@ -85,7 +106,7 @@ def _rings(heart: LabelledHeart, step: int | None, phase: int) -> Iterator[Notic
             yield warn.BROKEN_RING(slice=index, phase=phase)
 
 
-def _scatter(heart: LabelledHeart, phase: int) -> Iterator[Notice]:
+def _scatter(heart: LabelledHeart, step: int | None, phase: int) -> Iterator[Notice]:
     """Compares each cavity's second moment with that of a disc of its area."""
     cavity, moment = heart.cavity[phase], 0.0
     for axis, pixel_mm in enumerate(heart.geometry.pixel_mm):
@@ -94,12 +115,13 @@ def _scatter(heart: LabelledHeart, phase: int) -> Iterator[Notice]:
         moment += (profile * offsets**2).sum(-1)
     area_mm2 = 1000 * heart.cavity_ml[phase] / heart.geometry.slice_mm
     scattered = 2 * np.pi * moment * np.prod(heart.geometry.pixel_mm) > _MOST_SCATTER * area_mm2**2
-    for index in np.flatnonzero(scattered & (area_mm2 > 50)).tolist():
-        yield warn.SCATTERED_CAVITY(slice=index, phase=phase)
+    for index in _whole_slices(heart, step, phase):
+        if scattered[index] and area_mm2[index] > 50:
+            yield warn.SCATTERED_CAVITY(slice=index, phase=phase)
 
 
 def _out_of_step(heart: LabelledHeart, ed: int) -> Iterator[Notice]:
-    """Compares when neighbouring slices fill, by the first harmonic of their areas.
+    """Compares when neighbouring slices fill, by the strongest harmonic of their areas.
 
     A heart that beats out of step with itself changes gradually along its axis, or through a slice that hardly moves. The
     outermost slices are left out, as the valve and the apex pass through them.
@@ -108,7 +130,8 @@ def _out_of_step(heart: LabelledHeart, ed: int) -> Iterator[Notice]:
     slices = np.flatnonzero(discs.all(0))[1:-1]
     if len(discs) < 2 or len(slices) < 2:
         return
-    harmonics = np.fft.rfft(discs[:, slices], axis=0)[1]
+    waves = np.fft.rfft(discs[:, slices], axis=0)[1:]
+    harmonics = waves[np.abs(waves).sum(1).argmax()]
     beating = 2 * np.abs(harmonics) * (1 if len(discs) == 2 else 2) / len(discs) > _LEAST_SWING * discs[:, slices].max(0)
     apart = (np.abs(np.angle(harmonics[1:] * harmonics[:-1].conj(), deg=True)) > _MOST_LAG_DEG) & beating[1:] & beating[:-1]
     if apart.any():
@@ -116,7 +139,7 @@ def _out_of_step(heart: LabelledHeart, ed: int) -> Iterator[Notice]:
         yield warn.OUT_OF_STEP(slice=slices[(lags * (np.append(apart, False) | np.append(False, apart))).argmax()], phase=ed)
 
 
-def _volume_jump(discs: np.ndarray, whole_cycle: bool) -> Iterator[Notice]:
+def _volume_jump(kind: WarningKind, discs: np.ndarray, whole_cycle: bool) -> Iterator[Notice]:
     """A phase far from the cubic through its four neighbours, or less far where it also turns the curve back."""
     if len(discs) < LEAST_PHASES or not discs.any(1).all():
         return
@@ -131,9 +154,7 @@ def _volume_jump(discs: np.ndarray, whole_cycle: bool) -> Iterator[Notice]:
     flagged = jumps | ((sizes > _SPIKE) & (spikes > max(_SPIKE * volumes.max(), natural_peak)))
     if flagged.any():
         phase = int((sizes * flagged).argmax())
-        yield warn.VOLUME_JUMP(
-            jump_ml=abs(totals[phase]), slice=(residuals[phase] * np.sign(totals[phase])).argmax(), phase=phase
-        )
+        yield kind(jump_ml=abs(totals[phase]), slice=(residuals[phase] * np.sign(totals[phase])).argmax(), phase=phase)
 
 
 def _wall_change(heart: LabelledHeart, wall_ml: np.ndarray, phases: Sequence[int]) -> Iterator[Notice]:

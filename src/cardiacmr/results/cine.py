@@ -5,7 +5,7 @@ from typing import Annotated, Literal, TypedDict
 from cardiacmr.results.common import LV_MASS, BodySize, Mapped, Orientation, Provenance, Values
 from cardiacmr.results.quantity import Code, Group, Quantity
 
-LV, RV = Group.LV, Group.RV
+LV, RV, STRAIN = Group.LV, Group.RV, Group.STRAIN
 _LV_EDV = Code("8821-1", "LN", "Left ventricular end diastolic volume")
 _LV_ESV = Code("8823-7", "LN", "Left ventricular end systolic volume")
 _LV_SV = Code("90096001", "SCT", "Stroke Volume")
@@ -74,11 +74,39 @@ class WallMotion(Mapped):
     wall_thickness_max_mm: Annotated[
         float | None, Quantity("Thickest basal or mid wall", "mm", LV, digits=1, meaning="Over sectors of 15°, at ED")
     ]
+    wall_thickness_max_slice: Annotated[int | None, "The slice that holds it"]
+    wall_thickness_max_segment: Annotated[int | None, "Its AHA segment, from 1"]
     segment_thickness_ed_mm: Annotated[Values | None, Quantity("Wall at ED", "mm", LV, digits=1, per="segment")]
     segment_thickness_es_mm: Annotated[Values | None, Quantity("Wall at ES", "mm", LV, digits=1, per="segment")]
     segment_thickening_percent: Annotated[Values | None, Quantity("Thickening", "%", LV, per="segment")]
     map_thickness_ed_mm: Annotated[list[Values] | None, Quantity("Wall at ED", "mm", per="sector", meaning="24 to a slice")]
     map_thickening_percent: Annotated[list[Values] | None, Quantity("Thickening", "%", per="sector", meaning="24 to a slice")]
+
+
+class Diameters(TypedDict):
+    lv_diameter_ed_mm: Annotated[float | None, Quantity("LV diameter at ED", "mm", LV)]
+    lv_diameter_es_mm: Annotated[float | None, Quantity("LV diameter at ES", "mm", LV)]
+
+
+class Strain(TypedDict):
+    lv_circumferential_strain_percent: Annotated[
+        float | None, Quantity("Global circumferential strain", "%", STRAIN, digits=1, meaning="Its peak, which is negative")
+    ]
+    lv_basal_circumferential_strain_percent: Annotated[
+        float | None, Quantity("Basal circumferential strain", "%", STRAIN, digits=1)
+    ]
+    lv_mid_circumferential_strain_percent: Annotated[float | None, Quantity("Mid circumferential strain", "%", STRAIN, digits=1)]
+    lv_apical_circumferential_strain_percent: Annotated[
+        float | None, Quantity("Apical circumferential strain", "%", STRAIN, digits=1)
+    ]
+    lv_radial_strain_percent: Annotated[float | None, Quantity("Global radial strain", "%", STRAIN, meaning="Its peak")]
+    lv_basal_radial_strain_percent: Annotated[float | None, Quantity("Basal radial strain", "%", STRAIN)]
+    lv_mid_radial_strain_percent: Annotated[float | None, Quantity("Mid radial strain", "%", STRAIN)]
+    lv_apical_radial_strain_percent: Annotated[float | None, Quantity("Apical radial strain", "%", STRAIN)]
+    circumferential_strain_curves_percent: Annotated[
+        dict[str, Values] | None, "The strain in each phase, under `global`, `basal`, `mid` and `apical`"
+    ]
+    radial_strain_curves_percent: Annotated[dict[str, Values] | None, "The same for radial strain"]
 
 
 class PeakRates(TypedDict):
@@ -98,7 +126,19 @@ class ValveMotion(TypedDict):
 
 
 class CineResults(
-    Provenance, Timing, BodySize, Orientation, LvFunction, Mass, WallMotion, PeakRates, RvFunction, ValveMotion, BasalShares
+    Provenance,
+    Timing,
+    BodySize,
+    Orientation,
+    LvFunction,
+    Mass,
+    Diameters,
+    WallMotion,
+    Strain,
+    PeakRates,
+    RvFunction,
+    ValveMotion,
+    BasalShares,
 ):
     """The content of a cine analysis' `results.json`."""
 

@@ -34,6 +34,7 @@ class Group(StrEnum):
     GREY_ZONE = "Grey zone and its core (another division of the same muscle)"
     LV = "Left ventricle"
     RV = "Right ventricle"
+    STRAIN = "LV strain (from contours, not feature tracking)"
     PATIENT = "Patient"
 
 

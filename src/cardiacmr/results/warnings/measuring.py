@@ -79,6 +79,47 @@ PARTIAL_CYCLE = WarningKind(
     "check",
     "The phases cover only part of the heartbeat, so they may miss end diastole, end systole or peak filling.",
 )
+LATE_DIASTOLE_MISSING = WarningKind(
+    "late_diastole_missing",
+    "note",
+    "The series ends before the heartbeat does, as with prospective gating. The peak filling rate may miss the atrial kick.",
+)
+ED_AT_END_OF_SERIES = WarningKind(
+    "partial_cycle",
+    "check",
+    "The ventricle is largest next to the part of the heartbeat that the series leaves out, so EDV and EF may read low.",
+)
+ONE_OF_SEVERAL_BEATS = WarningKind(
+    "several_beats",
+    "note",
+    "The series holds {count} heartbeats. Volumes are those of one: unless you choose its phases, the one with the median EF.",
+)
+BEATS_IN_ONE_CYCLE = WarningKind(
+    "several_beats",
+    "check",
+    "The ventricle beats {count} times within what the headers call one heartbeat, as when gating misses R waves. "
+    "Volumes are those of one beat, and the headers' heart rate is not used as it stands.",
+    "Play the cine.",
+)
+STROKE_VOLUMES_DIFFER = WarningKind(
+    "stroke_volumes_differ",
+    "check",
+    "The LV ejects {lv_ml:.0f} mL and the RV {rv_ml:.0f} mL. Without a shunt or a leaking valve the two agree.",
+    "Check the basal slices of both.",
+)
+_BASE = "The {0} may begin on another slice. {{choice}} this one, {0} EF is {{other:.0f}}% in place of {{own:.0f}}%."
+LV_BASE_DOUBTFUL = WarningKind("uncertain_base", "check", _BASE.format("LV"), "Set its share.")
+RV_BASE_DOUBTFUL = WarningKind("rv_uncertain_base", "check", _BASE.format("RV"), "Set its share.")
+RV_PHASES_APART = WarningKind(
+    "rv_phases_apart",
+    "check",
+    "The RV fills or empties at another time than the LV. At the LV's phases, RV EF is {other:.0f}% in place of {own:.0f}%.",
+    "Check its contours in this phase.",
+)
+RV_GAP_IN_STACK = WarningKind(
+    "rv_gap_in_stack", "check", "The right ventricle is missing between slices that have it.", "Draw it."
+)
+RV_VOLUME_JUMP = WarningKind("rv_volume_jump", "check", "The RV volume jumps {jump_ml:.0f} mL off its curve.")
 FEW_PHASES = WarningKind(
     "few_phases",
     "check",

@@ -1,0 +1,108 @@
+"""Series that are not one whole beat, and ventricles that disagree."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from measure.shapes import beating, cine, codes, places, polar_grid, study_of
+
+from cardiacmr import Share
+
+CYCLE = 0.7 + 0.3 * np.cos(2 * np.pi * np.arange(12) / 12)
+FILLING = "lv_peak_filling_rate_ml_per_s"
+
+
+def timed(shares, cycle_ms, first_ms=0.0, **options):
+    labels = beating(shares)[:, 1:]
+    return cine(labels, study_of(labels, times_ms=tuple(first_ms + 70.0 * np.arange(len(labels))), cycle_ms=cycle_ms), **options)
+
+
+def levels(results):
+    return {warning["code"]: warning["level"] for warning in results["warnings"] if warning["code"] != "segments_unknown"}
+
+
+def test_of_several_beats_the_typical_one_is_measured():
+    shares = np.concatenate([1.1 * CYCLE**0.8, CYCLE, 0.9 * CYCLE**1.2])
+    results = timed(shares, 840)
+    assert (results["ed_phase"] in (11, 12), results["es_phase"], levels(results)["several_beats"]) == (True, 18, "note")
+    assert results["lv_ef_percent"] == pytest.approx(62, abs=1.5)
+    assert timed(shares, 840, ed_phase=0)["es_phase"] == 6
+
+
+def test_two_beats_in_one_gated_cycle_double_the_heart_rate():
+    results = timed(np.tile(CYCLE, 2), 1680)
+    assert (results["heart_rate_per_min"], levels(results)) == (pytest.approx(60_000 / 840), {"several_beats": "check"})
+
+
+@pytest.mark.parametrize("start", range(0, 12, 3))
+def test_one_beat_is_one_wherever_it_starts_and_whatever_one_image_shows(start):
+    shares = np.roll(CYCLE, start)
+    assert levels(timed(shares, None)) == {}
+    shares[(start + 10) % 12] = 0.4
+    assert "several_beats" not in codes(timed(shares, 840))
+
+
+def test_an_untimed_cycle_closes_only_where_its_curve_does(cine_phantom):
+    def measured(order):
+        study = replace(cine_phantom.study, pixels=cine_phantom.study.pixels[order], cycle_ms=None)
+        return cine(cine_phantom.labels[order], replace(study, times_ms=study.times_ms[: len(order)]))
+
+    true = cine(cine_phantom.labels, cine_phantom.study)[FILLING]
+    for start in (9, 10, 11):
+        assert measured(np.roll(range(20), start))[FILLING] == pytest.approx(true, rel=0.01)
+    short = measured(np.arange(12))
+    assert (short[FILLING], levels(short)) == (pytest.approx(true, rel=0.05), {"late_diastole_missing": "note"})
+
+
+def test_a_series_that_may_miss_end_diastole_is_a_check():
+    assert levels(timed(CYCLE[:11], 1000)) == {"late_diastole_missing": "note"}
+    assert levels(timed(CYCLE[2:], 1000, first_ms=140)) == {"partial_cycle": "check"}
+
+
+def with_rv(shares, widths):
+    """Beside the LV, boxes of 0.5 mL a slice for each pixel of their width."""
+    labels = np.pad(beating(shares), ((0, 0), (0, 0), (0, 0), (45, 0)))
+    for image, width in zip(labels, np.rint(widths).astype(int), strict=True):
+        image[1:7, 25:75, 55 - width : 55] = 5
+    return labels
+
+
+def test_stroke_volumes_are_a_check_only_when_far_apart():
+    assert levels(cine(with_rv([1, 0.4], [35, 20]))) == {}
+    assert levels(cine(with_rv([1, 0.4], [35, 30]))) == {"stroke_volumes_differ": "check"}
+
+
+def test_the_rv_has_flags_of_its_own():
+    labels = with_rv([1, 0.4], [35, 15])
+    labels[1, 3][labels[1, 3] == 5] = 0
+    assert places(cine(labels), "rv_gap_in_stack") == [(3, 1)]
+    widths = 35 * CYCLE
+    assert levels(cine(with_rv(CYCLE, widths))) == {}
+    assert "rv_phases_apart" in codes(cine(with_rv(CYCLE, np.roll(widths, 3))))
+    assert "rv_phases_apart" not in codes(cine(with_rv(CYCLE, np.roll(widths, 3)), rv_ed_phase=3, rv_es_phase=9))
+    widths[3] += 10
+    assert [phase for _, phase in places(cine(with_rv(CYCLE, widths)), "rv_volume_jump")] == [3]
+
+
+def test_an_rv_base_that_rises_in_systole_says_what_is_at_stake():
+    labels = with_rv([1, 0.4], [36, 15])
+    labels[1, 0, 25:75, 19:55] = 5
+    (warning,) = (each for each in cine(labels)["warnings"] if each["code"] == "rv_uncertain_base")
+    assert (warning["slice"], warning["phase"]) == (0, 1)
+    assert "Without this one, RV EF is 58% in place of 42%" in warning["text"]
+    assert "rv_uncertain_base" not in codes(cine(labels, shares=(Share("rv", 1, 0, 1),)))
+
+
+def test_a_half_ringed_lv_base_says_what_is_at_stake_over_a_whole_beat():
+    labels = beating(CYCLE)[:, 1:]
+    labels[6, 0][(labels[6, 0] == 2) & (polar_grid()[1] < 160)] = 0
+    (warning,) = (each for each in cine(labels)["warnings"] if each["code"] == "uncertain_base")
+    assert (warning["slice"], warning["phase"]) == (0, 6)
+    assert "Without this one, LV EF is 68% in place of 60%" in warning["text"]
+
+
+def test_a_basal_crescent_is_neither_scattered_nor_misaligned():
+    labels = beating([1, 0.5])
+    radius, angle = polar_grid()
+    labels[0, 0] = np.select([radius < 21, radius < 25, radius < 32], [0, 1, 2]) * (angle < 130)
+    assert not {"scattered_cavity", "misaligned_slice"} & codes(cine(labels))
