@@ -9,6 +9,8 @@ if TYPE_CHECKING:
     from cardiacmr.analysis import analyse_cine, analyse_scar
     from cardiacmr.cohort import analyse_cohort
     from cardiacmr.errors import CancelledError, InputError
+    from cardiacmr.exam import ExamAnalysis, read_priors, write_exam
+    from cardiacmr.exam_job import analyse_exam
     from cardiacmr.io import read_examination, read_labels, read_study, read_valve_points, write_analysis
     from cardiacmr.measure import measure_cine, measure_scar, track_valve_points
     from cardiacmr.options import CineOptions, ScarOptions, Share, ValvePoint
@@ -17,41 +19,18 @@ if TYPE_CHECKING:
     from cardiacmr.study import Analysis, Geometry, Label, Notice, Segmentation, Study
 
 __all__ = [
-    "Analysis",
-    "CancelledError",
-    "CineOptions",
-    "CineResults",
-    "Geometry",
-    "InputError",
-    "Label",
-    "Notice",
-    "ScarOptions",
-    "ScarResults",
-    "Segmentation",
-    "Share",
-    "Study",
-    "ValvePoint",
-    "__version__",
-    "analyse_cine",
-    "analyse_cohort",
-    "analyse_scar",
-    "measure_cine",
-    "measure_scar",
-    "read_examination",
-    "read_labels",
-    "read_results",
-    "read_study",
-    "read_valve_points",
-    "render_report",
-    "track_valve_points",
-    "write_analysis",
+    "Analysis", "CancelledError", "CineOptions", "CineResults", "ExamAnalysis", "Geometry", "InputError", "Label", "Notice",
+    "ScarOptions", "ScarResults", "Segmentation", "Share", "Study", "ValvePoint", "__version__", "analyse_cine",
+    "analyse_cohort", "analyse_exam", "analyse_scar", "measure_cine", "measure_scar", "read_examination", "read_labels",
+    "read_priors", "read_results", "read_study", "read_valve_points", "render_report", "track_valve_points", "write_analysis",
+    "write_exam",
 ]  # fmt: skip
 
 
 def __getattr__(name: str) -> Any:
     """Import on first use: the command line and Slicer set up threads and packages before numpy and the rest load."""
     if name in __all__:
-        for module in ("errors", "study", "options", "results", "measure", "analysis", "io", "report", "cohort"):
+        for module in ("errors", "study", "options", "results", "measure", "analysis", "io", "report", "exam", "exam_job", "cohort"):
             if found := getattr(import_module(f"cardiacmr.{module}"), name, None):
                 return found
     raise AttributeError(f"module 'cardiacmr' has no attribute {name!r}")
