@@ -22,15 +22,25 @@ def analyse_cine(study: Study, options: CineOptions | None = None, *, progress: 
 
 
 def analyse_scar(
-    study: Study, options: ScarOptions | None = None, *, contours: np.ndarray | None = None, progress: Progress = no_progress
+    study: Study,
+    options: ScarOptions | None = None,
+    *,
+    contours: np.ndarray | None = None,
+    cine: Analysis | None = None,
+    progress: Progress = no_progress,
 ) -> Analysis:
     """Find and measure scar in a late-enhancement study. Raises `InputError` where no result can be trusted.
 
     `contours` are labels of the shape of the study's pixels. Their myocardium is kept exactly.
+    Without them, the same examination's `cine` supplies what the contours that are found lack.
     """
     from cardiacmr.scar import segment_scar  # a cine run does not pay for the scar methods' imports
+    from cardiacmr.scar.from_cine import segment_scar_after_cine
 
     options = options or ScarOptions()
     check_options(study, options)
-    segmentation = segment_scar(study, options, contours, progress)
+    if cine and contours is None:
+        segmentation = segment_scar_after_cine(study, options, cine, progress)
+    else:
+        segmentation = segment_scar(study, options, contours, progress)
     return Analysis("scar", study, segmentation, measure_scar(study, segmentation, options))
