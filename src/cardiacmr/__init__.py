@@ -25,12 +25,13 @@ __all__ = [
     "read_priors", "read_results", "read_study", "read_valve_points", "render_report", "track_valve_points", "write_analysis",
     "write_exam",
 ]  # fmt: skip
+_MODULES = ("errors", "study", "options", "results", "measure", "analysis", "io", "report", "exam", "exam_job", "cohort")
 
 
 def __getattr__(name: str) -> Any:
     """Import on first use: the command line and Slicer set up threads and packages before numpy and the rest load."""
     if name in __all__:
-        for module in ("errors", "study", "options", "results", "measure", "analysis", "io", "report", "exam", "exam_job", "cohort"):
+        for module in _MODULES:
             if found := getattr(import_module(f"cardiacmr.{module}"), name, None):
                 return found
     raise AttributeError(f"module 'cardiacmr' has no attribute {name!r}")
