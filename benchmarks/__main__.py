@@ -17,7 +17,7 @@ from pathlib import Path
 
 from benchmarks.cost import Cost, cost_of_process
 
-PARTS = ("cine", "scar", "outputs", "slicer", "cohort")
+PARTS = ("cine", "scar", "exam", "outputs", "slicer", "cohort")
 SIZES = ("small", "usual", "large")
 
 
@@ -31,7 +31,7 @@ def main() -> None:
     arguments = parser.parse_args()
     print(f"{platform.platform(terse=True)}, {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}\n")
     with tempfile.TemporaryDirectory(prefix="cardiacmr-benchmark-") as scratch:
-        if parts := [part for part in arguments.parts if part in PARTS[:4]]:
+        if parts := [part for part in arguments.parts if part in PARTS[:-1]]:
             _operations(Path(scratch), parts, arguments.sizes, arguments.cpu)
         if runners := [part for part in arguments.parts if part in ("cohort", "dask")]:
             if not arguments.study:
@@ -58,6 +58,9 @@ def _costs(part: str, folder: Path) -> Iterator[tuple[str, Cost]]:
         for method in json.loads((folder / "methods.json").read_bytes())[part]:
             words = [part, folder / part, "--out", folder / "out", "--method", method, "--no-report", "--overwrite"]
             yield f"`{part} --method {method}`, whole process", cost_of_process([sys.executable, "-m", "cardiacmr", *words])
+    elif part == "exam":
+        words = [part, folder / "cine", folder / "scar", "--out", folder / "exam", "--overwrite"]
+        yield "`exam` with its report, whole process", cost_of_process([sys.executable, "-m", "cardiacmr", *words])
     elif part == "slicer" and not find_spec("slicer"):
         print("slicer-core is not installed, so the Slicer operations are left out.", file=sys.stderr)
     else:

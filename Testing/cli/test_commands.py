@@ -180,7 +180,7 @@ def test_the_demo_prints_found_beside_known_values_and_can_be_run_again(cardiacm
     assert ["fraction", f"{ef:.0f}", "60", "%"] in [line.split()[-4:] for line in first.out.splitlines()]
     assert results(tmp_path / "scar-phantom")["scar_mass_g"] > 0
     assert results(tmp_path / "exam/cine") == results(tmp_path / "cine-phantom")
-    assert "LAD territory" in first.out
+    assert all(words in first.out for words in ("LAD territory", "MAPSE", "Normal ranges for men"))
     assert [len(list(tmp_path.glob(name))) for name in ("*/report.html", "scar-phantom/dicom/*.dcm")] == [3, 12]
     report = tmp_path / "cine-phantom/report.html"
     written = report.stat().st_mtime_ns

@@ -26,6 +26,7 @@ def test_the_python_example_runs(cine_folder, lge_folder, tmp_path, monkeypatch)
         example = example.replace(f"out/{task}-phantom/dicom", folder.as_posix())
     exec(example, {})
     assert (tmp_path / "mine/report.html").exists()
+    assert (tmp_path / "whole/scar/results.json").exists()
 
 
 def test_the_cohort_example_runs_as_a_script(cine_folder, tmp_path):

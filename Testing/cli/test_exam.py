@@ -8,6 +8,7 @@ from cli.conftest import PATIENT
 
 from cardiacmr import phantom, read_labels, read_study
 from cardiacmr.io import write_labels
+from cardiacmr.io.markups import markups_of, read_valve_points
 from cardiacmr.io.nifti import write_nifti
 
 QUICK = ("--cine-method", "fuzzy")
@@ -42,7 +43,7 @@ def test_an_examination_gives_each_tasks_results_and_one_report(cardiacmr, exami
 
     later = cardiacmr("exam", examination, "--out", tmp_path / "later", "--prior", tmp_path / "out", "--anonymous", *QUICK)
     mass = results(tmp_path / "out/scar")["scar_mass_g"]
-    assert f"enhancement {mass:.1f} to {mass:.1f} g" in later.out
+    assert f"enhancement {mass:.1f} g (was {mass:.1f})" in later.out
     files = [path.read_bytes() for path in tmp_path.glob("later/**/*") if path.is_file()]
     assert (b"Earlier" in b"".join(files), [each for each in files if b"Quibble" in each or b"ID77413" in each]) == (True, [])
     assert "--prior" in cardiacmr("exam", examination, "--out", tmp_path / "out", "--prior", tmp_path / "out", "--overwrite").err
@@ -93,6 +94,21 @@ def test_two_image_files_and_corrected_labels_make_an_examination(cardiacmr, hea
     assert cardiacmr("exam", *words, "--out", tmp_path / "out", "--no-report", "--rv-es-phase", 1).code == 0
     assert results(tmp_path / "out/scar")["scar_mass_g"] == pytest.approx(infarct.scar_mass_g)
     assert results(tmp_path / "out/cine")["rv_es_phase"] == 1
+
+
+def test_valve_points_are_tracked_written_out_and_kept_by_a_cohort(cardiacmr, tmp_path, results):
+    made = phantom.examination_phantom(phases=10, shape=(96, 96), pixel_mm=2.2)
+    phantom.write_examination(*made, study := tmp_path / "studies/a")
+    write_labels(tmp_path / "true.nii", made[0].labels, made[0].study)
+    (tmp_path / "points.mrk.json").write_text(markups_of(made[0].valve_points(0)))
+    words = ["measure", "cine", study, "--labels", tmp_path / "true.nii", "--no-report", "--out", out := tmp_path / "out/a"]
+    assert cardiacmr(*words, "--valve-points", tmp_path / "points.mrk.json").code == 0
+    first = results(out)
+    assert {point.phase for point in read_valve_points(out / "valve-points.mrk.json")} == set(range(10))
+    assert first["mapse_mm"] == pytest.approx(10, abs=2)
+    cardiacmr("batch", "cine", study.parent, "--out", out.parent, "--no-report", "--jobs", 1)
+    assert ((out / "origin.json").exists(), results(out)["lv_volumes_ml"]) == (True, first["lv_volumes_ml"])
+    assert cardiacmr(*words, "--share", "lv", 0, 3, 40).code == 2
 
 
 def test_a_cohort_of_examinations_has_one_row_each_resumes_and_keeps_corrections(cardiacmr, without, tmp_path, rows, results):

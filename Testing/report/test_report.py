@@ -80,7 +80,7 @@ def test_a_bare_cavity_in_one_or_two_phases_makes_no_claim_that_it_cannot_back(s
     assert cells(page, "lv_mass_g")[0] == "n/a"
     assert ("Volume curve" in page) == curve
     assert 'id="regions"' not in page
-    assert "RV ejection fraction" not in page
+    assert 'id="rv_ef_percent"' not in page
 
 
 def coloured(picture, colour):

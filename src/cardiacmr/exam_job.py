@@ -70,15 +70,21 @@ class ExamJob:
         self, inputs: Sequence[Path], out: Path, *, overwrite: bool = False, progress: Progress = no_progress
     ) -> tuple[ExamAnalysis, list[Path]]:
         """The analyses, and what `write_exam` returns."""
-        anonymous = self.anonymous or in_anonymous_cohort(out)
-        check_exam_output(out, overwrite=overwrite, anonymous=anonymous)
-        exam, jobs = self.analyse(inputs, progress)
+        job = replace(self, anonymous=self.anonymous or in_anonymous_cohort(out))
+        check_exam_output(out, overwrite=overwrite, anonymous=job.anonymous)
+        exam, jobs = job.analyse(inputs, progress)
         progress(1, "Writing")
+        return exam, job.write(exam, jobs, inputs, out, overwrite=overwrite)
+
+    def write(
+        self, exam: ExamAnalysis, jobs: Mapping[Task, Job], inputs: Sequence[Path], out: Path, *, overwrite: bool
+    ) -> list[Path]:
+        """What `analyse` gave."""
         extras = {
             task: Extras(exports=job.exports, files=job.files(), inputs=job.inputs(inputs), choices=choices_in(job.options))
             for task, job in jobs.items()
         }
-        return exam, write_exam(exam, out, overwrite=overwrite, anonymous=anonymous, report=self.report, extras=extras)
+        return write_exam(exam, out, overwrite=overwrite, anonymous=self.anonymous, report=self.report, extras=extras)
 
     def analyse(
         self,
@@ -97,8 +103,8 @@ class ExamJob:
                 if task in examinations:
                     study = _read(examinations[task], task, trusted=bool(self.series) or len(examinations) == 1)
                     jobs[task] = jobs[task].tracked(study, examinations[task])
-                    cine = analyses.get("cine")
-                    analyses[task] = jobs[task].analyse(_dated(prepare(study), cine), _part_of(progress, task), cine)
+                    study, cine = _beside(prepare(study), analyses.get("cine"), examinations)
+                    analyses[task] = jobs[task].analyse(study, _part_of(progress, task), cine)
                 elif jobs[task].labels:
                     raise InputError("The examination has no stack for the labels that were given. Name it with --series.")
             except InputError as error:
@@ -152,9 +158,12 @@ def _read(examination: Examination, task: Task, *, trusted: bool) -> Study:
     return stack.read(task)
 
 
-def _dated(study: Study, cine: Analysis | None) -> Study:
-    dates = {each.patient.study_date for each in (study, cine.study if cine else study)} - {""}
-    return replace(study, warnings=(*study.warnings, OTHER_DAY())) if len(dates) > 1 else study
+def _beside(study: Study, cine: Analysis | None, examinations: Mapping[Task, Examination]) -> tuple[Study, Analysis | None]:
+    """The study, with a warning if the cine is of another day, and the cine if the patient lay in the same place for both."""
+    if cine and len({study.patient.study_date, cine.study.patient.study_date} - {""}) > 1:
+        return replace(study, warnings=(*study.warnings, OTHER_DAY())), None
+    spaces = {stack.space for task, each in examinations.items() for stack in each.series if task in stack.tasks}
+    return study, cine if len(spaces) == 1 else None
 
 
 def _part_of(progress: Progress, task: Task) -> Progress:

@@ -1,22 +1,26 @@
 """Files in, a folder of results out: what a single run, the demo and each study of a cohort do."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any
 
 from cardiacmr.analysis import analyse_cine, analyse_scar
+from cardiacmr.errors import InputError
 from cardiacmr.examination import Examination
 from cardiacmr.io import check_output, read_examination, read_labels, read_study, write_analysis
 from cardiacmr.io.exports import check_exports
+from cardiacmr.io.markups import markups_of
 from cardiacmr.io.output import REPORT, in_anonymous_cohort
-from cardiacmr.measure import measure_cine, measure_scar
+from cardiacmr.measure import measure_cine, measure_scar, track_valve_points
 from cardiacmr.measure.ranges import RangeTable, with_normal_ranges
 from cardiacmr.options import CineOptions, Options, ScarOptions
 from cardiacmr.results import as_cine
 from cardiacmr.study import Analysis, Progress, Segmentation, Study, Task, no_progress
 
+VALVE_POINTS = "valve-points.mrk.json"
 _OF_A_COHORT = ("method", "parameters", "papillary")
 
 
@@ -68,9 +72,18 @@ class Job:
         return read_study(inputs, task=self.task, series=self.series)
 
     def tracked(self, study: Study, examination: Examination) -> "Job":
-        return self
+        """The job with its valve points followed through the beat, on the examination's long-axis views."""
+        if not (isinstance(self.options, CineOptions) and self.options.valve_points):
+            return self
+        views = []
+        for view in examination.long_axis_cines:
+            with suppress(InputError):  # as the reader does, pass over a view that cannot be used
+                views.append(view.read())
+        points = track_valve_points(self.options.valve_points, study, views)
+        return replace(self, options=replace(self.options, valve_points=points))
 
     def analyse(self, study: Study, progress: Progress = no_progress, cine: Analysis | None = None) -> Analysis:
+        """`cine` is of the same visit, and shows a scar method where the wall is."""
         check_exports(study, self.exports)
         if self.labels:
             labels = read_labels(self.labels, study, label_map=self.label_map)
@@ -96,7 +109,9 @@ class Job:
         return [*images, *self.labels, *([Path(self.contours)] if self.contours else [])]
 
     def files(self) -> dict[str, bytes]:
-        return {}
+        """What the results folder gets of the options."""
+        points = self.options.valve_points if isinstance(self.options, CineOptions) else ()
+        return {VALVE_POINTS: markups_of(points).encode()} if points else {}
 
     def write(
         self,

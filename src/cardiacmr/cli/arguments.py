@@ -7,7 +7,7 @@ from typing import Any
 
 from cardiacmr.cli import values
 from cardiacmr.errors import InputError
-from cardiacmr.io import EXPORTS
+from cardiacmr.io import EXPORTS, read_valve_points
 from cardiacmr.job import Job
 from cardiacmr.measure.body import SEXES
 from cardiacmr.measure.ranges import RangeTable
@@ -100,6 +100,9 @@ def add_person(parser: ArgumentParser) -> None:
 
 def add_beat(parser: ArgumentParser) -> None:
     add_conventions(parser)
+    parser.add_argument(
+        "--valve-points", type=Path, metavar="FILE", help="Slicer markups on the hinges, labelled 'mitral N' or 'tricuspid N'"
+    )
     parser.add_argument("--ed-phase", type=int, metavar="N", help="overrule the choice of end diastole")
     parser.add_argument("--es-phase", type=int, metavar="N", help="overrule the choice of end systole")
     parser.add_argument("--rv-ed-phase", type=int, metavar="N", help="the same for the RV alone")
@@ -145,6 +148,8 @@ def job_of(arguments: Namespace, task: Task) -> Job:
     kind = CineOptions if task == "cine" else ScarOptions
     given = {field.name: _frozen(getattr(arguments, field.name, None)) for field in fields(kind)}
     given["parameters"] = dict(getattr(arguments, "set", ()))
+    if given.get("valve_points"):
+        given["valve_points"] = read_valve_points(arguments.valve_points)
     options = kind(**{name: value for name, value in given.items() if value is not None})
     if options.parameters and getattr(options, "threshold", None) is None:
         parameters_of(load_method(task, options.method), options.parameters)

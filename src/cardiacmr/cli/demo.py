@@ -1,6 +1,7 @@
 """`cardiacmr demo`."""
 
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 from pathlib import Path
 
 from cardiacmr.cli import arguments as shared
@@ -53,11 +54,14 @@ def _analyse(beating: Phantom, infarct: Phantom, whole: Path, parts: dict[Task, 
     for path in write_examination(beating, infarct, images["cine"]):
         if path.name.startswith("scar-"):
             path.replace(images["scar"] / path.name)
-    cine = Job(options=CineOptions(age_years=_AGE_YEARS, sex="male"), report=report)
-    scar = Job(options=ScarOptions(age_years=_AGE_YEARS, sex="male"), report=report)
+    cine = Job(options=CineOptions(age_years=_AGE_YEARS, sex="male", valve_points=beating.valve_points(0)))
+    scar = Job(options=ScarOptions(age_years=_AGE_YEARS, sex="male"))
+    whole_job = ExamJob(cine=cine, scar=scar, report=report)
     with progress_bar() as progress:
-        exam, _ = ExamJob(cine=cine, scar=scar, report=report).run([*images.values()], whole, overwrite=True, progress=progress)
-    for analysis, job in zip(exam.analyses, (cine, scar), strict=True):
+        exam, jobs = whole_job.analyse([*images.values()], progress)
+    whole_job.write(exam, jobs, [*images.values()], whole, overwrite=True)
+    for analysis in exam.analyses:
+        job = replace(jobs[analysis.task], report=report)
         job.write(analysis, parts[job.task], overwrite=True, inputs=[images[job.task]], choices=choices_in(job.options))
 
 

@@ -27,6 +27,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_methods(parser)
     for task in TASKS:
         parser.add_argument(f"--{task}-labels", nargs="+", type=Path, metavar="FILE", help="corrected labels, to be measured")
+        parser.add_argument(
+            f"--{task}-rv-insertion",
+            dest=f"{task}_rv_insertions",
+            action="append",
+            help="anterior, then inferior",
+            **shared.VOXEL,
+        )
 
 
 def add_methods(parser: ArgumentParser) -> None:
@@ -54,7 +61,7 @@ def job_of(arguments: Namespace) -> ExamJob:
 
 
 def _part(arguments: Namespace, task: Task) -> Job:
-    own = {name: getattr(arguments, f"{task}_{name}", None) or () for name in ("method", "set", "labels")}
+    own = {name: getattr(arguments, f"{task}_{name}", None) or () for name in ("method", "set", "labels", "rv_insertions")}
     return shared.job_of(Namespace(**vars(arguments) | own | {"series": None}), task)
 
 

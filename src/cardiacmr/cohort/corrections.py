@@ -14,11 +14,13 @@ from cardiacmr.io.output import LABELS, REPORT
 from cardiacmr.io.record import Record, fingerprint, read_record
 from cardiacmr.io.volumes import read_volume
 from cardiacmr.job import Job, choices_in
-from cardiacmr.options import Share
+from cardiacmr.options import Share, ValvePoint
 from cardiacmr.results import Results, read_results
 from cardiacmr.study import Label, Segmentation, Study, Voxel, wall_of
 
 _EXPORT_FILES = {"nrrd": "*.nrrd", "csv": "*.csv", "stl": "*.stl", "vtp": "*.vtp", "dicom-seg": "seg*.dcm", "dicom-sr": "sr.dcm"}
+_RECORDS = {"shares": Share, "valve_points": ValvePoint}
+"""The options whose items JSON turns into bare lists."""
 _SAME_PLACE_MM = 0.01
 _INSERTION_MM, _SEPTUM_DEG = 35, 120
 
@@ -46,8 +48,7 @@ def correction_in(folder: Path, entry: Path, job: Job) -> Correction:
     labels = read_labels(folder / LABELS, study)
     ours, chosen = choices_in(job.options), record.choices or _choices_shown(results, study, labels)
     choices = {name: _frozen(chosen.get(name, unset)) for name, unset in choices_in(type(job.options)()).items()}
-    if "shares" in choices:
-        choices["shares"] = tuple(Share(*each) for each in choices["shares"])
+    choices |= {name: tuple(kind(*each) for each in choices[name]) for name, kind in _RECORDS.items() if name in choices}
     exports = [kind for kind, pattern in _EXPORT_FILES.items() if any(Path(name).match(pattern) for name in record.files)]
     job = replace(
         job,

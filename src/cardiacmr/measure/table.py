@@ -36,6 +36,12 @@ class Row:
         return self.quantity.name
 
     @property
+    def name_in_group(self) -> str:
+        """Without the ventricle, which the heading names."""
+        name = self.name.removeprefix("LV ").removeprefix("RV ")
+        return name[0].upper() + name[1:]
+
+    @property
     def unit(self) -> str:
         return self.quantity.unit
 

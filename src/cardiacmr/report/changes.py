@@ -65,8 +65,8 @@ def _differences(results: Results, prior: Results) -> Iterator[str]:
         yield f"are from version {prior['software_version']}"
     if now.get("papillary") != then.get("papillary"):
         yield f"count papillary muscle as {then['papillary']}"
-    if results["task"] == "cine" and then.get("lv_slice_shares") is None and len(then["lv_volumes_ml"]) > 2:
-        yield "count basal slices whole or not at all"
+    if results["task"] == "cine" and then["lv_slice_shares"] is None:
+        yield "are from before basal slices counted by shares"
     if (now.get("mapse_mm") is None) != (then.get("mapse_mm") is None):
         yield f"were cut at the base {'without' if then.get('mapse_mm') is None else 'with'} valve points"
     if prior["edited"] != results["edited"]:

@@ -6,6 +6,11 @@ from cardiacmr.measure.conventions import DENSITY_G_PER_ML
 from cardiacmr.report.segments import HYPOKINETIC_MM, HYPOKINETIC_PERCENT
 from cardiacmr.results import CineResults, Results
 
+_SHARES = (
+    "A basal slice counts by its share below the valve plane, which is written on its image. "
+    "Over 100%, it also stands for the blood between it and the plane."
+)
+
 
 def scope_of(results: Results) -> str:
     """What a reader must know before trusting the headline numbers."""
@@ -50,6 +55,8 @@ def _setting(value: Any) -> str:
         return ", ".join(map(_setting, value))
     if isinstance(value, bool):
         return "yes" if value else "no"
+    if isinstance(value, str) and value.startswith("sha256:"):
+        return value[:19]
     return f"{value:.5g}" if isinstance(value, float) else "none" if value in (None, "") else str(value)
 
 
@@ -69,8 +76,7 @@ def _cine(results: CineResults) -> list[str]:
         "Wall thickness is measured along radial chords in the slice, which reads high where the wall slopes towards the apex.",
         f"A segment is called hypokinetic where it thickens by less than {HYPOKINETIC_PERCENT}% and {HYPOKINETIC_MM} mm.",
         *["Strain is Lagrangian, from ED to its peak. It comes from the contours, and is not feature tracking."] * strained,
-        *["A basal slice counts by its share below the valve plane, which its image names."]
-        * (len(results["lv_volumes_ml"]) > 2),
+        *[_SHARES] * any(share != 1 for phase in results["lv_slice_shares"] for share in phase),
     ]
 
 

@@ -9,7 +9,7 @@ from types import MappingProxyType
 
 from cardiacmr.measure.table import Row, rows_of
 from cardiacmr.report.changes import PAIRING, changes_of, differences, prior_of
-from cardiacmr.report.segments import SegmentReading, joined, named, segment_readings
+from cardiacmr.report.segments import SegmentReading, joined, named, numbered, segment_readings
 from cardiacmr.results import CineResults, Results, ScarResults, StoredNotice, shown
 from cardiacmr.results.exam import SUBJECTS
 from cardiacmr.results.scar import PATTERN_NAMES, Lesion
@@ -27,7 +27,8 @@ _COMPARED = {
     "scar_mass_g": "enhancement",
 }
 _MOST_LESIONS = 3
-_PROVISIONAL = " Provisional: a check is open."
+_PROVISIONAL = " (provisional)"
+_OPEN = "What is marked provisional has an open check."
 
 
 def findings_of(
@@ -40,9 +41,9 @@ def findings_of(
     lines = [*_ventricles(cine), _wall_motion(cine, segments)] if cine else [_missing("cine", refusals)]
     lines.append(_enhancement(scar) if scar else _missing("scar", refusals))
     if cine and scar:
-        lines.append(_motion_and_scar(segments) + _PROVISIONAL * bool(_lv_checks(cine) or _checks(scar)))
-    lines += [_comparison(parts, priors), (cine and cine["normal_ranges_note"]) or ""]
-    return [line for line in lines if line.removesuffix(_PROVISIONAL)]
+        lines.append(_motion_and_scar(segments, doubted=bool(_lv_checks(cine) or _checks(scar))))
+    ranges = cine["normal_ranges_note"] if cine else None
+    return list(filter(None, [*lines, _comparison(parts, priors), _OPEN * any(map(_checks, parts)), ranges]))
 
 
 def _missing(task: Task, refusals: Mapping[Task, str]) -> str:
@@ -79,7 +80,7 @@ def _ventricles(results: CineResults) -> Iterator[str]:
         more = {"Circumferential strain": "lv_circumferential_strain_percent", "MAPSE": "mapse_mm"}
         more = more if side == "lv" else {"TAPSE": "tapse_mm"}
         rest = "".join(f" {name} {rows[key].text_with_unit}." for name, key in more.items() if key in rows)
-        yield f"{title} ventricle: {', '.join(phrases)}.{rest}{_PROVISIONAL * doubted}"
+        yield f"{title} ventricle{_PROVISIONAL * doubted}: {', '.join(phrases)}.{rest}"
 
 
 def _phrase(name: str, row: Row | None, words: Mapping[str, str], *, doubted: bool) -> str:
@@ -105,7 +106,7 @@ def _wall_motion(results: CineResults, segments: Sequence[SegmentReading]) -> st
         text = f"none of the {len(measured)} segments measured is hypokinetic."
     place = results.get("wall_thickness_max_segment")
     wall = f" Thickest wall {shown(thickest, 1, 'mm')}{f', in {named([place])}' if place else ''}." if thickest else ""
-    return f"Wall motion: {text}{wall}{_PROVISIONAL * bool(doubted and measured)}"
+    return f"Wall motion{_PROVISIONAL * doubted}: {text}{wall}"
 
 
 def _enhancement(results: ScarResults) -> str:
@@ -114,32 +115,32 @@ def _enhancement(results: ScarResults) -> str:
     scope = " This method looks for infarcts only." * infarcts_only
     if not results["scar_mass_g"]:
         text = "none was labelled, which does not exclude it." if doubted else "none was found."
-        return f"Late enhancement: {text}{scope}{_PROVISIONAL * doubted}"
+        return f"Late enhancement{_PROVISIONAL * doubted}: {text}{scope}"
     sentences = [f"{_grams(results['scar_mass_g'])}, {results['scar_percent']:.1f}% of the myocardium."]
-    sentences += (_lesion(each, alone=len(lesions) == 1) for each in lesions[:_MOST_LESIONS])
+    sentences += (_lesion(each, alone=len(lesions) == 1, chief=each is lesions[0]) for each in lesions[:_MOST_LESIONS])
     if rest := lesions[_MOST_LESIONS:]:
         patterns = joined(dict.fromkeys(PATTERN_NAMES[each["pattern"]] for each in rest))
         sentences.append(f"{len(rest)} smaller ({patterns}), {_grams(sum(each['mass_g'] for each in rest))} in all.")
     if results["mvo_mass_g"]:
         sentences.append(f"Microvascular obstruction {_grams(results['mvo_mass_g'])}.")
-    return f"Late enhancement: {' '.join(sentences)}{scope}{_PROVISIONAL * doubted}"
+    return f"Late enhancement{_PROVISIONAL * doubted}: {' '.join(sentences)}{scope}"
 
 
 def _grams(mass_g: float) -> str:
     return shown(mass_g, 1, "g") if mass_g >= 0.05 else "under 0.1 g"
 
 
-def _lesion(lesion: Lesion, *, alone: bool) -> str:
+def _lesion(lesion: Lesion, *, alone: bool, chief: bool) -> str:
     pattern, segments, territories = PATTERN_NAMES[lesion["pattern"]], lesion["segments"], lesion["territories"]
     parts = [f"{pattern[0].upper()}{pattern[1:]}", *[_grams(lesion["mass_g"])] * (not alone)]
     if segments:
-        parts.append(f"in {named(segments)}")
+        parts.append(f"in {named(segments) if chief else numbered(segments)}")
     if territories and lesion["ischaemic"]:
         parts.append(f"{joined(territories)} territor{'ies' if len(territories) > 1 else 'y'}")
     return ", ".join(parts) + "."
 
 
-def _motion_and_scar(segments: Sequence[SegmentReading]) -> str:
+def _motion_and_scar(segments: Sequence[SegmentReading], *, doubted: bool) -> str:
     weak = [each for each in segments if each.hypokinetic and each.transmurality_percent is not None]
     kinds = {
         "no infarct pattern": [each.number for each in weak if not each.transmurality_percent],
@@ -147,11 +148,9 @@ def _motion_and_scar(segments: Sequence[SegmentReading]) -> str:
         "a transmurality of over 50%": [each.number for each in weak if each.over_half],
     }
     phrases = [
-        f"segment{'s' * (len(numbers) > 1)} {joined(map(str, numbers))} {'have' if len(numbers) > 1 else 'has'} {kind}"
-        for kind, numbers in kinds.items()
-        if numbers
+        f"{numbered(numbers)} {'have' if len(numbers) > 1 else 'has'} {kind}" for kind, numbers in kinds.items() if numbers
     ]
-    return f"Function and scar: of the hypokinetic wall, {'; '.join(phrases)}." if phrases else ""
+    return f"Function and scar{_PROVISIONAL * doubted}: of the hypokinetic wall, {'; '.join(phrases)}." if phrases else ""
 
 
 def _comparison(parts: Sequence[Results], priors: Sequence[Results]) -> str:
@@ -161,6 +160,6 @@ def _comparison(parts: Sequence[Results], priors: Sequence[Results]) -> str:
         for row in rows_of(results):
             wanted = row.key in _COMPARED and (results["task"] == "cine" or row.key == "scar_mass_g")
             if wanted and row.key in changes and row.value is not None:
-                phrases[row.key] = f"{_COMPARED[row.key]} {changes[row.key].earlier} to {row.text_with_unit}"
+                phrases[row.key] = f"{_COMPARED[row.key]} {row.text_with_unit} (was {changes[row.key].earlier})"
     listed = ", ".join(phrases[key] for key in _COMPARED if key in phrases) or "nothing can be compared"
     return " ".join([f"Since the earlier examination: {listed}.", *differences(parts, priors), PAIRING]) if priors else ""

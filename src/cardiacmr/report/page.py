@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import cache
 from importlib.resources import files
+from math import ceil
 from typing import TYPE_CHECKING, Any
 
 from cardiacmr import palette
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 _STACKS = {"cine": "Cine", "scar": "LGE"}
 _DISCLAIMER = "Research software, not a medical device"
 _MOST_CHECKS_IN_FRONT = 4
+_SHEET_MM, _FIXED_MM, _LINE_MM, _LINE_LETTERS = 266, 135, 4.4, 105
 _MAPS_IN_FRONT = ("_thickness_ed_mm", "_thickening_percent", "_transmurality_percent", "segment_scar_percent")
 
 
@@ -38,17 +40,20 @@ def render_report(analysis: Analysis | ExamAnalysis, *, anonymous: bool = False)
     cine, scar = (part.results if (part := exam.part(task)) else None for task in SUBJECTS)
     maps = {each.task: _maps(each.results, alone=len(analyses) == 1) for each in analyses}
     checks, curve = _warnings(exam.results, "check"), cine and curve_picture(as_cine(cine))
+    findings, numbers = findings_of(exam.results, refusals=exam.refusals, priors=exam.priors), tables.key_numbers(exam)
+    texts = [" ".join(identity.values()), *findings, *map(" ".join, checks[:_MOST_CHECKS_IN_FRONT])]
     return _template().render(
+        zoom=_zoom(texts, numbers),
         title="Cardiac MR" if isinstance(analysis, ExamAnalysis) else SUBJECTS[analysis.task],
         facts={"Patient": "anonymous" if anonymous else "not named in the images"} | identity | _body(exam.results[0]),
         stacks={_STACKS[each.task]: _stack(each) for each in analyses},
         running_head=" · ".join(identity[name] for name in ("Patient", "ID") if name in identity)[:90],
-        findings=findings_of(exam.results, refusals=exam.refusals, priors=exam.priors),
+        findings=findings,
         checks=checks[:_MOST_CHECKS_IN_FRONT],
         more_checks=checks[_MOST_CHECKS_IN_FRONT:],
         notes=_warnings(exam.results, "note"),
         refusals={SUBJECTS[task]: reason for task, reason in exam.refusals.items()},
-        numbers=tables.key_numbers(exam),
+        numbers=numbers,
         curve_url=curve and data_url(png_of(curve)),
         maps={title: url for front, _ in maps.values() for title, url in front.items()},
         maps_notes=dict.fromkeys(maps_note(each.results) for each in analyses if maps[each.task][0]),
@@ -56,6 +61,12 @@ def render_report(analysis: Analysis | ExamAnalysis, *, anonymous: bool = False)
         parts=[_evidence(each, exam, maps[each.task][1]) for each in analyses],
         footer=f"CardiacMR {exam.results[0]['software_version']}. {_DISCLAIMER}.",
     )
+
+
+def _zoom(texts: Sequence[str], numbers: tables.Numbers) -> float:
+    """The size at which the report fits one sheet, reckoned for the widest of the usual system fonts."""
+    lines = sum(ceil(len(text) / _LINE_LETTERS) for text in texts) + sum(len(rows) + 1 for rows in numbers.groups.values())
+    return round(min(_SHEET_MM / (_FIXED_MM + _LINE_MM * lines), 1), 2)
 
 
 def _evidence(analysis: Analysis, exam: ExamAnalysis, pictures: dict[str, str]) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """Wall motion and scar together, segment by segment."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from itertools import groupby
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from cardiacmr.results import Results, by_key
 HYPOKINETIC_PERCENT, HYPOKINETIC_MM = 30, 2
 """A wall that thickens by less than both. Either alone would take in the basal septum of many a healthy heart."""
 HALF_PERCENT = 50
+_MOST_NAMED = 6
 
 
 class SegmentReading(NamedTuple):
@@ -71,12 +72,17 @@ def segment_readings(cine: Results | None, scar: Results | None) -> list[Segment
 def named(numbers: Iterable[int]) -> str:
     """As in `the basal anterior and mid anterior/anteroseptal wall (segments 1, 7 and 8)`. Many are only numbered."""
     numbers = sorted(set(numbers))
-    counted = f"segment{'s' * (len(numbers) > 1)} {listed(numbers)}"
-    if len(numbers) > 8:
-        return "all 16 segments" if len(numbers) == len(SEGMENT_NAMES) else counted
+    if len(numbers) > _MOST_NAMED:
+        return numbered(numbers)
     thirds = groupby((SEGMENT_NAMES[number - 1].split() for number in numbers), lambda words: words[0])
     names = joined(f"{third} {'/'.join(wall for _, wall in walls)}" for third, walls in thirds)
-    return f"the {names} wall ({counted})"
+    return f"the {names} wall ({numbered(numbers)})"
+
+
+def numbered(numbers: Collection[int]) -> str:
+    if len(numbers) == len(SEGMENT_NAMES):
+        return "all 16 segments"
+    return f"segment{'s' * (len(numbers) > 1)} {listed(sorted(numbers))}"
 
 
 def joined(words: Iterable[str]) -> str:

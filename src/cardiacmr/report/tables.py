@@ -10,8 +10,6 @@ from cardiacmr.results.exam import ExamAnalysis
 from cardiacmr.results.scar import PATTERN_NAMES, Lesion
 
 _MOST_LESIONS = 12
-_OF_THE_GREY_ZONE = ("core_", "grey_zone_")
-_GREY_ZONE = "Grey zone and its core, which do not add to the scar"
 _VOLUMES = ("edv_ml", "esv_ml", "sv_ml", "ef_percent")
 _KEY_NUMBERS = {
     "cine": (*(f"{side}_{name}" for side in ("lv", "rv") for name in _VOLUMES), "lv_mass_g"),
@@ -64,8 +62,7 @@ def _grouped(rows: Iterable[Row], results: Results, priors: Sequence[Results]) -
     changes = changes_of(results, prior_of(results, priors))
     groups: dict[str, list[tuple[Row, Change | None]]] = {}
     for row in rows:
-        heading = _GREY_ZONE if row.key.startswith(_OF_THE_GREY_ZONE) else row.group.value
-        groups.setdefault(heading, []).append((row, changes.get(row.key)))
+        groups.setdefault(row.group.value, []).append((row, changes.get(row.key)))
     return groups
 
 
