@@ -74,6 +74,14 @@ def test_a_weak_wall_with_little_scar_stands_out(cine, scar):
     assert [each.number for each in segment_readings(*parts) if each.weak_with_little_scar] == [8, 9]
 
 
+def test_a_basal_segment_alone_is_only_borderline_unless_it_is_infarcted(cine, scar):
+    thickening = [50.0, 5.0, 50.0, 5.0, 5.0, *[50.0] * 5, 22.0, *[50.0] * 5]
+    weak = cine | {"segment_thickening_percent": thickening}
+    infarct = scar | {"segment_transmurality_percent": [0.0, 0.0, 0.0, 40.0, *[0.0] * 12]}
+    assert "(segment 5); borderline thickening in segments 2, 4 and 11." in findings(weak)["Wall motion"]
+    assert "(segments 4 and 5); borderline thickening in segments 2 and 11." in findings(weak, infarct)["Wall motion"]
+
+
 def test_enhancement_is_named_by_pattern_segment_and_territory(scar):
     text = findings(scar, refusals={"cine": "A slice is missing:\n  series 4"})
     assert re.search(r"Transmural, in the .*mid anterior.*LAD territory", text["Late enhancement"])

@@ -3,7 +3,7 @@
 from typing import Any
 
 from cardiacmr.measure.conventions import DENSITY_G_PER_ML
-from cardiacmr.report.segments import HYPOKINETIC_MM, HYPOKINETIC_PERCENT
+from cardiacmr.report.segments import BORDERLINE_PERCENT, HYPOKINETIC_PERCENT, LEAST_GAIN_MM
 from cardiacmr.results import CineResults, Results
 
 _SHARES = (
@@ -74,7 +74,9 @@ def _cine(results: CineResults) -> list[str]:
         phases,
         f"Papillary muscles and trabeculae count as {results['papillary']}. LV mass is taken at ED.",
         "Wall thickness is measured along radial chords in the slice, which reads high where the wall slopes towards the apex.",
-        f"A segment is called hypokinetic where it thickens by less than {HYPOKINETIC_PERCENT}% and {HYPOKINETIC_MM} mm.",
+        f"A segment that gains under {LEAST_GAIN_MM} mm is hypokinetic below {HYPOKINETIC_PERCENT}% thickening, "
+        f"and borderline below {BORDERLINE_PERCENT}%. Healthy walls often thicken little at the base, so a basal segment is "
+        "only borderline unless it holds an infarct or the mid wall beside it is weak too.",
         *["Strain is Lagrangian, from ED to its peak. It comes from the contours, and is not feature tracking."] * strained,
         *[_SHARES] * any(share != 1 for phase in results["lv_slice_shares"] for share in phase),
     ]

@@ -96,8 +96,13 @@ def _phrase(name: str, row: Row | None, words: Mapping[str, str], *, doubted: bo
 def _wall_motion(results: CineResults, segments: Sequence[SegmentReading]) -> str:
     measured = [each for each in segments if each.thickening_percent is not None]
     doubted, thickest = bool(_lv_checks(results)), results["wall_thickness_max_mm"]
-    if weak := [each.number for each in measured if each.hypokinetic]:
-        text = f"hypokinesia of {named(weak)}."
+    weak, borderline = (
+        [each.number for each in measured if each.hypokinetic],
+        [each.number for each in measured if each.borderline],
+    )
+    if weak or borderline:
+        kinds = (("hypokinesia of", weak, named), ("borderline thickening in", borderline, numbered))
+        text = "; ".join(f"{words} {name(numbers)}" for words, numbers, name in kinds if numbers) + "."
     elif not measured:
         text = "not measured by segment."
     elif doubted:

@@ -1,6 +1,6 @@
 """Wall motion and scar together, segment by segment."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -8,10 +8,10 @@ from cardiacmr.examination import listed
 from cardiacmr.measure.conventions import SEGMENT_NAMES
 from cardiacmr.results import Results, by_key
 
-HYPOKINETIC_PERCENT, HYPOKINETIC_MM = 30, 2
-"""A wall that thickens by less than both. Either alone would take in the basal septum of many a healthy heart."""
+HYPOKINETIC_PERCENT, BORDERLINE_PERCENT, LEAST_GAIN_MM = 20, 30, 2
 HALF_PERCENT = 50
 _MOST_NAMED = 6
+_BASAL = 6  # segments; each lies over the mid segment so many numbers on
 
 
 class SegmentReading(NamedTuple):
@@ -24,17 +24,21 @@ class SegmentReading(NamedTuple):
     transmurality_percent: float | None
     peak_transmurality_percent: float | None
     territory: str | None
+    hypokinetic: bool = False
 
     @property
     def name(self) -> str:
         return SEGMENT_NAMES[self.number - 1]
 
-    @property
-    def hypokinetic(self) -> bool:
+    def thickens_under(self, percent: float) -> bool:
+        """A thick wall's thickening is low as a share, so the gain in millimetres must be low as well."""
         if self.thickening_percent is None or self.thickness_ed_mm is None:
             return False
-        gain_mm = self.thickness_ed_mm * self.thickening_percent / 100
-        return self.thickening_percent < HYPOKINETIC_PERCENT and gain_mm < HYPOKINETIC_MM
+        return self.thickening_percent < percent and self.thickness_ed_mm * self.thickening_percent / 100 < LEAST_GAIN_MM
+
+    @property
+    def borderline(self) -> bool:
+        return not self.hypokinetic and self.thickens_under(BORDERLINE_PERCENT)
 
     @property
     def over_half(self) -> bool:
@@ -48,7 +52,7 @@ class SegmentReading(NamedTuple):
     @property
     def remark(self) -> str:
         if not self.hypokinetic:
-            return "scar over 50%" * self.over_half
+            return ", ".join(["borderline"] * self.borderline + ["scar over 50%"] * self.over_half)
         if self.transmurality_percent is None:
             return "hypokinetic"
         return "hypokinetic, scar " + ("over 50%" if self.over_half else "up to 50%" if self.transmurality_percent else "0%")
@@ -66,7 +70,17 @@ def segment_readings(cine: Results | None, scar: Results | None) -> list[Segment
     }
     columns = [by_key(results).get(key) if results else None for key, results in wanted.items()]
     numbers = range(len(SEGMENT_NAMES) if any(columns) else 0)
-    return [SegmentReading(at + 1, *(column[at] if column else None for column in columns)) for at in numbers]
+    readings = [SegmentReading._make([at + 1, *(each[at] if each else None for each in columns), False]) for at in numbers]
+    return [each._replace(hypokinetic=_is_hypokinetic(each, readings)) for each in readings]
+
+
+def _is_hypokinetic(segment: SegmentReading, readings: Sequence[SegmentReading]) -> bool:
+    """Beside the valve many a healthy wall thickens little, so a basal segment needs an infarct or a weak mid wall as well."""
+    if not segment.thickens_under(HYPOKINETIC_PERCENT):
+        return False
+    if segment.number > _BASAL or segment.transmurality_percent:
+        return True
+    return readings[segment.number - 1 + _BASAL].thickens_under(BORDERLINE_PERCENT)
 
 
 def named(numbers: Iterable[int]) -> str:
