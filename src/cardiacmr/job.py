@@ -91,7 +91,7 @@ class Job:
         if isinstance(self.options, CineOptions):
             return self._rated(analyse_cine(study, self.options, progress=progress))
         contours = read_labels(self.contours, study, label_map=self.label_map) if self.contours else None
-        return analyse_scar(study, self.options, contours=contours, progress=progress)
+        return analyse_scar(study, self.options, contours=contours, cine=cine, progress=progress)
 
     def measure(self, study: Study, segmentation: Segmentation) -> Analysis:
         if isinstance(self.options, CineOptions):

@@ -129,7 +129,9 @@ def _images(analysis: Analysis) -> dict[str, np.ndarray]:
     if analysis.task == "cine":
         from cardiacmr.measure.papillary import papillary_mask
 
-        images["papillary"] = np.asarray(papillary_mask(analysis.study, segmentation.labels), bool).view(np.uint8)
+        images["papillary"] = np.asarray(papillary_mask(analysis.study, segmentation.labels, segmentation.papillary), bool).view(
+            np.uint8
+        )
     if segmentation.grey_zone is not None:
         images["grey_zone"] = np.asarray(segmentation.grey_zone, np.uint8)
     if segmentation.scar_probability is not None:

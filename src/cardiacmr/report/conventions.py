@@ -69,7 +69,7 @@ def _cine(results: CineResults) -> list[str]:
         phases = "End diastole (ED) and end systole (ES) are the phases of each ventricle's largest and smallest volume."
     if results["rv_ed_phase"] is not None and results["rv_es_phase"] is not None:
         phases += f" The RV's are phases {results['rv_ed_phase'] + 1} and {results['rv_es_phase'] + 1}."
-    strained = results.get("lv_circumferential_strain_percent") is not None
+    strained = results["lv_circumferential_strain_percent"] is not None
     return [
         phases,
         f"Papillary muscles and trabeculae count as {results['papillary']}. LV mass is taken at ED.",

@@ -109,8 +109,9 @@ def _wall_motion(results: CineResults, segments: Sequence[SegmentReading]) -> st
         text = "see the thickening of each segment."
     else:
         text = f"none of the {len(measured)} segments measured is hypokinetic."
-    place = results.get("wall_thickness_max_segment")
-    wall = f" Thickest wall {shown(thickest, 1, 'mm')}{f', in {named([place])}' if place else ''}." if thickest else ""
+    segment, index = results["wall_thickness_max_segment"], results["wall_thickness_max_slice"]
+    place = f", in {named([segment])}" if segment else "" if index is None else f", on slice {index + 1}"
+    wall = f" Greatest thickness {shown(thickest, 1, 'mm')}{place}." if thickest else ""
     return f"Wall motion{_PROVISIONAL * doubted}: {text}{wall}"
 
 

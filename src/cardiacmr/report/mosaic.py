@@ -72,7 +72,7 @@ class Mosaic:
         self._window = window or np.percentile(without_padding(self._pixels[::4, used].astype(np.float32)), (0.5, 99.5))
         self._gamma = 1.0 if window else 0.8
         masks = {"remote": segmentation.remote, "grey": segmentation.grey_zone}
-        masks["papillary"] = papillary_mask(study, labels) if analysis.task == "cine" else None
+        masks["papillary"] = papillary_mask(study, labels, segmentation.papillary) if analysis.task == "cine" else None
         self._extras = {name: mask[crop].astype(bool) for name, mask in masks.items() if mask is not None}
         slices = range(max(used[0] - _SPARE_SLICES, 0), min(used[-1] + _SPARE_SLICES + 1, labels.shape[1]))
         self.slices = slices[::-1] if analysis.results["slice_order"] == "apex_to_base" else slices

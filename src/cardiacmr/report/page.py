@@ -73,8 +73,8 @@ def _evidence(analysis: Analysis, exam: ExamAnalysis, pictures: dict[str, str]) 
     results = analysis.results
     if results["task"] == "cine" and len(results["lv_volumes_ml"]) > 2:
         strains = {
-            "Circumferential strain": results.get("circumferential_strain_curves_percent"),
-            "Radial strain": results.get("radial_strain_curves_percent"),
+            "Circumferential strain": results["circumferential_strain_curves_percent"],
+            "Radial strain": results["radial_strain_curves_percent"],
         }
         charts = {title: strain_picture(results, curves, title, scale=1.5) for title, curves in strains.items() if curves}
         pictures = {title: data_url(png_of(chart)) for title, chart in charts.items()} | pictures
