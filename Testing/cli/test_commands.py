@@ -149,7 +149,7 @@ def test_an_interrupt_or_a_fault_of_the_machine_exits_1_with_a_message(scar, mon
     def fail(*arguments, **options):
         raise fault
 
-    monkeypatch.setattr(job, "read_study", fail)
+    monkeypatch.setattr(job, "read_examination", fail)
     done = scar()
     assert (done.code, cause in done.err) == (1, True)
 

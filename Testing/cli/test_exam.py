@@ -1,3 +1,4 @@
+import re
 import shutil
 from dataclasses import replace
 
@@ -139,3 +140,13 @@ def test_a_cohort_of_examinations_has_one_row_each_resumes_and_keeps_corrections
     assert f"{float(rows()['a']['lv_edv_ml']):.0f} mL" in (tmp_path / "out/a/findings.txt").read_text("utf-8")
     assert np.array_equal(read_labels(labels, study), drawn)
     assert [row["status"] for row in rows().values()] == ["ok", "ok"]
+
+
+def test_an_anonymous_cohort_of_examinations_names_no_one(cardiacmr, without, tmp_path):
+    folder = without(to="studies/Quibble Zora")
+    (folder / "scar-0004.dcm").rename(folder / "Quibble.dcm").write_bytes((folder / "scar-0005.dcm").read_bytes()[:-3000])
+    done = cardiacmr("batch", "exam", folder.parent, "--out", tmp_path / "out", "--jobs", 1, "--anonymous", *QUICK)
+    assert (done.code, (tmp_path / "out/study-0001/report.html").exists()) == (0, True)
+    assert "Late enhancement: not assessed. " in (tmp_path / "out/study-0001/findings.txt").read_text("utf-8")
+    for path in tmp_path.glob("out/**/*"):
+        assert not re.search(b"Quibble|ID77413", path.name.encode() + (path.read_bytes() if path.is_file() else b""))

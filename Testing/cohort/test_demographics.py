@@ -112,3 +112,23 @@ def test_what_a_csv_writer_saves_reads_back(tmp_path_factory, name, height, sepa
     with path.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file, delimiter=separator).writerows([["study", "height"], [name, str(height).replace(".", mark)]])
     assert read_demographics(path, [name]) == ({name: Line(height)}, [])
+
+
+@pytest.mark.parametrize(
+    ("title", "cell", "years"),
+    [
+        ("Age", "054Y", 54),
+        ("Age (months)", "30", 2.5),
+        ("age at scan", "61,5", 61.5),
+        ("Alter", ">89", 89),
+        ("Age", ">18", None),
+        ("Age", "60+", None),
+        ("Age", "1961", None),
+        ("Age at diagnosis", "40", None),
+    ],
+)
+def test_an_age_is_read_only_where_it_is_the_age_at_the_examination(tmp_path, title, cell, years):
+    (tmp_path / "ages.csv").write_text(f"study;sex;{title}\na;F;{cell}\n")
+    lines, messages = read_demographics(tmp_path / "ages.csv", ["a"])
+    assert lines["a"].age_years == years
+    assert any("age" in message.lower() for message in messages) == (years is None)

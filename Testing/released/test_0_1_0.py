@@ -8,8 +8,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from cardiacmr import CineOptions, ScarOptions, analyse_scar, read_labels, read_study
+from cardiacmr import CineOptions, ScarOptions, Segmentation, analyse_scar, read_labels, read_study, render_report
 from cardiacmr.cohort import Job, analyse_cohort
+from cardiacmr.exam import ExamAnalysis, read_priors
 from cardiacmr.io.nifti import write_nifti
 from cardiacmr.results import FORMAT_VERSION, read_results
 from cardiacmr.study import scar_of
@@ -81,3 +82,12 @@ def test_a_trained_classifier_finds_the_scar_that_it_was_trained_on():
     options = ScarOptions(method="bayes", parameters={"classifier": "classifier.json"})
     found, known = scar_of(analyse_scar(study, options, contours=truth).segmentation.labels), scar_of(truth)
     assert 2 * (found & known).sum() / (found.sum() + known.sum()) > 0.8
+
+
+def test_its_results_serve_as_the_earlier_examination():
+    priors = read_priors(["cine-cohort/automatic.nii.gz", "scar-cohort/study-0001"])
+    study = read_study("cine/corrected.nii.gz")
+    now = Job(options=CineOptions()).measure(study, Segmentation(read_labels("cine-labels.nii.gz", study), "drawn"))
+    page = render_report(ExamAnalysis((now,), priors=priors))
+    assert f"(was {priors[0]['lv_edv_ml']:.0f})" in page
+    assert all(words in page for words in ("another method (fuzzy", "before basal slices counted by shares", "vouches"))

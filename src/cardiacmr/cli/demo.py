@@ -29,7 +29,7 @@ def run(arguments: Namespace) -> None:
     beating, infarct = examination_phantom()
     whole = arguments.out / "exam"
     parts: dict[Task, Path] = {"cine": arguments.out / "cine-phantom", "scar": arguments.out / "scar-phantom"}
-    kept = any((folder / RESULTS).exists() for folder in parts.values()) and not arguments.overwrite
+    kept = all((folder / RESULTS).exists() for folder in parts.values()) and not arguments.overwrite
     if not kept:
         _analyse(beating, infarct, whole, parts, report=not arguments.no_report, overwrite=arguments.overwrite)
     for title, folder, phantom, keys in (
