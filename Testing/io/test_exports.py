@@ -126,6 +126,14 @@ def test_the_wall_is_one_tube_without_holes_between_slices(cine_phantom):
     assert surface.GetNumberOfPoints() - surface.GetNumberOfCells() / 2 == 0  # Euler's number of a ring
 
 
+def test_a_ventricle_ends_in_a_dome_at_its_apex_and_flat_at_its_base():
+    radii = np.array([0, 8, 16, 20, 20, 0])[:, None, None]
+    mask = np.hypot(*(np.indices((50, 50)) - 24.5)) < radii
+    points = triangles_of(surface_of(mask, Geometry.from_spacing(1, 1, 10))).reshape(-1, 3)
+    apex, base = (np.ptp(points[np.abs(points[:, 2] - end) < 1, 0]) for end in (points[:, 2].min(), points[:, 2].max()))
+    assert apex < 10 < 30 < base
+
+
 def test_an_empty_mask_has_an_empty_surface():
     assert surface_of(np.zeros((3, 4, 5), bool), Geometry.from_spacing(1, 1, 8)).GetNumberOfPoints() == 0
 

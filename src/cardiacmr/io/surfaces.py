@@ -14,6 +14,8 @@ from vtkmodules.vtkFiltersGeneral import vtkTransformPolyDataFilter
 from cardiacmr.study import Geometry
 
 _STEP_MM = 2.0
+_APEX, _DOME = 0.45, 0.7  # an end slice under this share of the widest closes within this share of the way to the next
+_EDGE_MM = 4.0  # over which the rim of a flat end is rounded
 _MARGIN = 4  # pixels
 _VOLUME_TOLERANCE = 0.005
 
@@ -56,12 +58,16 @@ def _depth_field(mask: np.ndarray, pixel_mm: tuple[float, float], steps: int) ->
     filled = np.array([ndimage.binary_fill_holes(image) for image in mask])
     holes = filled & ~mask
     outer, inner = ([_depth(image, pixel_mm) for image in images] for images in (filled, holes))
+    widest = filled.sum((1, 2)).max()
     shares = np.arange(steps, dtype=np.float32)[:, None, None] / steps
 
     def morph(a: np.ndarray | None, b: np.ndarray | None) -> np.ndarray:
-        """An outline with none in the next slice ends half way there, as its voxels do."""
+        """An outline with none in the next slice ends half way there, as its voxels do, or in a dome if it is an apex."""
         present = next((depth for depth in (a, b) if depth is not None), np.full(mask.shape[1:], -_STEP_MM, np.float32))
-        a, b = (-np.maximum(np.abs(present), 1) if depth is None else depth for depth in (a, b))
+        if (a is None) != (b is None) and 0 < np.count_nonzero(present > 0) < _APEX * widest:
+            away = shares if b is None else 1 - shares
+            return present - present.max() * (away / _DOME) ** 2
+        a, b = (-np.maximum(np.abs(present), _EDGE_MM) if depth is None else depth for depth in (a, b))
         return a + shares * (b - a)
 
     def own(index: int) -> np.ndarray | None:
@@ -74,7 +80,7 @@ def _depth_field(mask: np.ndarray, pixel_mm: tuple[float, float], steps: int) ->
             planes.append(np.minimum(morph(outer[a], outer[b]), -morph(inner[a], inner[b])))
         else:
             planes.append(morph(own(a), own(b)))
-    field = ndimage.gaussian_filter(np.concatenate([*planes, planes[-1][-1:] - _STEP_MM]), (steps / 5, 0.7, 0.7))
+    field = ndimage.gaussian_filter(np.concatenate([*planes, planes[-1][-1:] - _STEP_MM]), (steps / 4, 1, 1))
     field[[0, -1]] = field[:, [0, -1]] = field[:, :, [0, -1]] = field.min() - 1
     return field
 

@@ -13,5 +13,5 @@ def examination_phantom(*, phases: int = 20, **imaging: Any) -> tuple[Phantom, P
     Args:
         imaging: fields of `Scanner`, such as `shape`, `slices`, `centre_mm` and `rotation_deg`.
     """
-    shared: dict[str, Any] = {"edv_ml": 150.0, "wall_mm": 9.0, "slices": 12, **imaging}
+    shared: dict[str, Any] = {"edv_ml": 150.0, "wall_mm": 7.5, "slices": 12, **imaging}
     return cine_phantom(phases=phases, long_axis=True, **shared), lge_phantom(**shared)
