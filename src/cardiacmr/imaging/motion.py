@@ -11,6 +11,7 @@ _STEP_MM = 1.5
 _PATCH_MM = 6.0  # the deviation of the Gaussian that weights a patch
 _REACH_MM = 7.5  # the largest shift between two images that is looked for
 _FIELD_MM = 60.0
+_LEAP_MM = 3.5  # past both neighbouring images: no tissue goes there and back so fast
 _SHARPNESS = 2  # how much more a close likeness counts than a loose one
 _ROUNDS = 2
 _DETAIL_MM = 5.5
@@ -32,7 +33,12 @@ def track(images: np.ndarray, pixel_mm: tuple[float, float], start: int, point: 
     detail = grey - ndimage.gaussian_filter(grey, (0, *(_DETAIL_MM / np.array(pixel_mm))))
     paths = [_path(each, pixel_mm, start, point - corner, heading) for each in (grey, detail, detail - detail.mean(0))]
     frame = np.array([heading, [heading[1], -heading[0]]])
-    return np.asarray(np.median(np.multiply(paths, pixel_mm) @ frame.T, 0) @ frame / pixel_mm + corner)
+    path_mm = np.median(np.multiply(paths, pixel_mm) @ frame.T, 0)
+    steady_mm = ndimage.median_filter(path_mm, (3, 1), mode="nearest")
+    leaps = (np.abs(path_mm - steady_mm) > _LEAP_MM).any(1) & (np.arange(len(images)) != start)
+    for phase in np.flatnonzero(leaps):
+        path_mm[phase] = (path_mm[phase - 1] + path_mm[phase + 1]) / 2
+    return np.asarray(path_mm @ frame / pixel_mm + corner)
 
 
 def _path(images: np.ndarray, pixel_mm: tuple[float, float], start: int, point: np.ndarray, heading: np.ndarray) -> np.ndarray:

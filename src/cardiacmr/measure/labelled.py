@@ -62,7 +62,8 @@ class LabelledHeart:
     def wedges(self) -> Wedges:
         """Of the images with muscle, and 0 in the others. Ray 0 runs along the columns, and the next towards the rows."""
         step_mm = 0.7 * min(self.geometry.pixel_mm)
-        found = Wedges(*np.zeros((3, *self.wall_ml.shape, RING_RAYS), np.float32), np.zeros(self.wall_ml.shape, bool))
+        wall_mm, wall_mm2, cavity_mm2 = np.zeros((3, *self.wall_ml.shape, RING_RAYS), np.float32)
+        found = Wedges(wall_mm, wall_mm2, cavity_mm2, np.zeros(self.wall_ml.shape, bool))
         for phase, walled in enumerate(self.wall_ml > 0):
             if walled.any():
                 rays, radii = self.rays(phase, np.flatnonzero(walled), RING_RAYS, step_mm)

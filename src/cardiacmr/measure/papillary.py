@@ -28,7 +28,7 @@ def papillary_of(study: Study, heart: LabelledHeart, drawn: np.ndarray | None = 
     if drawn is not None:
         return cavity & (drawn[box] != 0)
     edge, core = np.zeros((2, *cavity.shape), bool)
-    for index in np.flatnonzero(heart.cavity_ml[phases].any(0)):
+    for index in np.flatnonzero(heart.cavity_ml[phases].any(0)).tolist():
         if levels := _levels(study, heart, index):
             likeness = (study.pixels[box][:, index] - levels[0]) / levels[1]
             edge[:, index], core[:, index] = likeness < _EDGE, likeness < _CORE

@@ -43,12 +43,13 @@ def _moves(place: np.ndarray, phase: int, study: Study, views: Sequence[Study]) 
     """How far the tissue at `place` in `phase` has moved in each of the study's phases. None where no view shows it."""
     voxels = [np.linalg.solve(view.geometry.voxel_to_lps, [*place, 1])[:3] for view in views]
     off_mm = [
-        abs(voxel[2]) * view.geometry.slice_mm if view.holds((*voxel[:2], 0)) else np.inf
+        abs(voxel[2]) * view.geometry.slice_mm if view.holds((voxel[0], voxel[1], 0)) else np.inf
         for view, voxel in zip(views, voxels, strict=True)
     ]
     if min(off_mm, default=np.inf) > _OFF_VIEW_MM:
         return None
-    view, voxel = views[np.argmin(off_mm)], voxels[np.argmin(off_mm)]
+    nearest = off_mm.index(min(off_mm))
+    view, voxel = views[nearest], voxels[nearest]
     axes = view.geometry.voxel_to_lps[:3, 1::-1]
     heading = np.cross(*study.geometry.voxel_to_lps[:3, :2].T) @ axes / view.geometry.pixel_mm
     if not heading.any():
