@@ -48,9 +48,10 @@ def with_blank_slices(study, *slices):
 def test_the_volume_curve_follows_the_phantoms(method, cine_phantom):
     found = segment(cine_phantom.study, method)
     volumes = (found.labels == Label.CAVITY).sum((1, 2, 3)) * cine_phantom.study.geometry.voxel_ml
-    assert np.corrcoef(volumes, cine_phantom.lv_volumes_ml)[0, 1] > 0.96
-    assert volumes.max() == pytest.approx(cine_phantom.lv_edv_ml, rel=0.15)
-    assert 100 * (1 - volumes.min() / volumes.max()) == pytest.approx(cine_phantom.lv_ef_percent, abs=6)
+    true = np.array(cine_phantom.lv_discs_ml)
+    assert np.corrcoef(volumes, true)[0, 1] > 0.96
+    assert volumes.max() == pytest.approx(true.max(), rel=0.15)
+    assert 100 * volumes.min() / volumes.max() == pytest.approx(100 * true.min() / true.max(), abs=6)
     assert found.warnings == ()
 
 
@@ -117,6 +118,23 @@ def test_a_blank_slice_is_estimated_from_its_neighbours_and_named(method):
 def test_a_ventricle_cut_short_by_blank_slices_is_named(method):
     found = segment(with_blank_slices(heart().study, 4, 5), method)
     assert ("slice_failed", 5) in [(notice.code, notice.slice) for notice in found.warnings]
+
+
+def test_spoilt_images_of_a_whole_beat_are_mended_from_their_neighbours_in_time(cine_phantom):
+    pixels, true = cine_phantom.study.pixels.copy(), cine_phantom.labels
+    pixels[0, 6], pixels[3, 7] = np.roll(pixels[0, 6], 6, 0), 0
+    study = replace(cine_phantom.study, pixels=pixels)
+    steady, unsteady = (segment(study, "fuzzy", steady_beat=on).labels for on in (True, False))
+    assert cavity_dice(steady[0, 6], true[0, 6]) > 0.9 > cavity_dice(unsteady[0, 6], true[0, 6])
+    assert cavity_dice(steady[3, 7], true[3, 7]) > 0.9
+
+
+def test_a_ventricle_that_a_breath_has_shifted_halfway_is_kept_whole():
+    pixels, labels = heart().study.pixels.copy(), heart().labels.copy()
+    pixels[:, :7], labels[:, :7] = np.roll(pixels[:, :7], 12, -1), np.roll(labels[:, :7], 12, -1)
+    found = segment(replace(heart().study, pixels=pixels), "dp").labels
+    assert ((found == Label.CAVITY).any((2, 3)) == (labels == Label.CAVITY).any((2, 3))).all()
+    assert cavity_dice(found, labels) > 0.88
 
 
 @every_method

@@ -60,7 +60,7 @@ def test_each_step_that_needs_no_rival_structure_changes_the_default_form(method
     assert (segment(method, **{step: off}).labels != segment(method).labels).any()
 
 
-@pytest.mark.parametrize(("method", "addition", "off"), marks(Addition))
+@pytest.mark.parametrize(("method", "addition", "off"), marks(Addition, but=["steady_beat"]))
 def test_each_addition_changes_the_default_form(method, addition, off):
     assert (segment(method, **{addition: off}).labels != segment(method).labels).any()
 

@@ -80,7 +80,7 @@ def segment(study: Study, *, seed: Voxel | None, parameters: Parameters, progres
     wall_mm = optimal_path(costs, parameters)
     if parameters.smooth_wall:
         wall_mm = fourier_smooth(endocardium.radii_mm + wall_mm, HARMONICS) - endocardium.radii_mm
-    labels = draw_labels(roi, *even_wall(cavity, wall_mm, septum_mm, parameters.even_wall))
+    labels = draw_labels(roi, *even_wall(cavity, wall_mm, septum_mm, parameters))
     return Segmentation(labels, "dp", warnings=axis.warnings + cavity.warnings)
 
 

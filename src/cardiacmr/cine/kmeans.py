@@ -72,7 +72,7 @@ def segment(study: Study, *, seed: Voxel | None, parameters: Parameters, progres
     rv = closest_blood_pocket(pools, roi, endocardium)
     septum_mm = septal_thickness(rv, endocardium, cavity.inside, steady=parameters.steady_septum)
     wall_mm = epicardium(roi, cavity, septum_mm, parameters, progress)
-    labels = draw_labels(roi, *even_wall(cavity, wall_mm, septum_mm, parameters.even_wall))
+    labels = draw_labels(roi, *even_wall(cavity, wall_mm, septum_mm, parameters))
     return Segmentation(labels, "kmeans", {"dark_blood": axis.dark_blood}, axis.warnings + cavity.warnings)
 
 

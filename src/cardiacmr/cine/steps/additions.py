@@ -18,6 +18,7 @@ class Additions:
         margin_mm: added to the endocardium all round.
         find_ends: only the slices between base and apex are labelled, and a failed one is drawn between its neighbours.
         long_axis_hull: the cavity is made convex along the long axis, over papillary muscles that narrow it in systole.
+        steady_beat: over a whole beat, each contour is the median of three phases.
     """
 
     published: bool = False
@@ -28,6 +29,7 @@ class Additions:
     margin_mm: Annotated[float, Addition(off=0.0), Between(-1, 3)] = 0.3
     find_ends: Annotated[bool, Addition()] = True
     long_axis_hull: Annotated[bool, Addition()] = True
+    steady_beat: Annotated[bool, Addition()] = True
 
 
 @dataclass(frozen=True)

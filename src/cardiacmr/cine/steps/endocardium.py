@@ -7,7 +7,7 @@ import numpy as np
 from cardiacmr.cine.steps.additions import Additions, PixelAdditions
 from cardiacmr.cine.steps.extent import between_ends
 from cardiacmr.cine.steps.outlines import PIXEL_MM, RAYS, Outlines
-from cardiacmr.cine.steps.roi import Roi, on_tissue_scale
+from cardiacmr.cine.steps.roi import Roi, median_in_time, on_tissue_scale
 from cardiacmr.errors import InputError
 from cardiacmr.imaging.contours import fourier_fit
 from cardiacmr.imaging.paths import cheapest_paths
@@ -29,7 +29,6 @@ OUTFLOW_RAYS, OUTFLOW_MM, OUTFLOW_LEVEL = 4, 6.0, 0.15
 """The outflow tract is at least this many rays on which the grey level stays above the level for this distance."""
 ROUNDING = 0.3
 """The share of its flats, where it cuts straight across a papillary muscle, by which the hull is rounded out."""
-LONG_AXIS_ROUNDS = 1
 NOT_OUTLINED = "The left ventricle could not be outlined in every phase. Place a seed in the LV cavity, or use another method."
 
 
@@ -62,6 +61,9 @@ def convex_cavity(pools: np.ndarray, roi: Roi, additions: Additions, *, hull: bo
         endocardium = endocardium.widened(ROUNDING * np.maximum(endocardium.size_mm[:, None] - endocardium.radii_mm, 0))
     if additions.cut_leaks:
         endocardium = shaped(without_outflow(endocardium, tissue))
+    if additions.steady_beat:
+        steady = (median_in_time(roi.by_phase(part)).reshape(part.shape) for part in (endocardium.centres, endocardium.radii_mm))
+        endocardium = Outlines(*steady)
     if additions.find_ends:
         endocardium, inside, warnings = between_ends(endocardium, tissue, roi)
     else:
@@ -132,6 +134,5 @@ def long_axis_hull(endocardium: Outlines, inside: np.ndarray) -> Outlines:
     """Raise each radius towards the mean of those on the slices to either side."""
     radii_mm = endocardium.radii_mm.reshape(*inside.shape, -1).copy()
     between = (inside[:, :-2] & inside[:, 2:])[..., None]
-    for _ in range(LONG_AXIS_ROUNDS):
-        radii_mm[:, 1:-1] += between * np.maximum((radii_mm[:, :-2] + radii_mm[:, 2:]) / 2 - radii_mm[:, 1:-1], 0)
+    radii_mm[:, 1:-1] += between * np.maximum((radii_mm[:, :-2] + radii_mm[:, 2:]) / 2 - radii_mm[:, 1:-1], 0)
     return Outlines(endocardium.centres, radii_mm.reshape(endocardium.radii_mm.shape))

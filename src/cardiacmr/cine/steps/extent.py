@@ -1,11 +1,10 @@
 """Where the ventricle ends at base and apex: the run of slices with the most evidence, so that no single image decides."""
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from cardiacmr.cine.steps.outlines import Outlines
-from cardiacmr.cine.steps.roi import Roi, inner_levels
-from cardiacmr.results.warnings.cine_methods import SLICE_ESTIMATED, SLICE_LOST
+from cardiacmr.cine.steps.roi import FEWEST_PHASES, Roi, inner_levels, median_in_time
+from cardiacmr.results.warnings.cine_methods import END_DOUBTFUL, SLICE_ESTIMATED, SLICE_LOST
 from cardiacmr.results.warnings.kind import WarningKind
 from cardiacmr.study import Notice
 
@@ -32,15 +31,21 @@ MUSCLE_WITHIN, WALL_BELOW, BLOOD = 0.15, 0.25, 0.6
 THINNEST_MM, LUNG = 3, 0.5
 """The least muscle that rings a cavity, and the share of the way from muscle to black at which lung begins."""
 USUAL_MOVE_MM, LEAST_RADIUS_MM, MOST_LOG_RATIO = 5.0, 2.0, 0.5
+"""From slice to slice: the centre's usual move, the least radius that counts, and the most that a change of size does."""
 WIDEST_PERCENTILE = 85
+"""Stands for the stack's widest pool and thickest wall."""
 MOST_GAIN, MOST_LOSS = 3.0, 4.5
 """The log odds that one image can count for and against. Two sound slices outweigh one that failed."""
 FAILED, SOUND = -3.0, 2.0
 """The log odds below which an image inside the ventricle has failed, and above which one outside looks like ventricle."""
+MOST_DESCENT_MM = 24.0
+"""Of the base in systole."""
 WIDE = 0.75
 """The share of the widest radius at which a cavity cannot be at its apex."""
-FEWEST_PHASES, VOTERS = 10, 5
-"""From this many phases on, each image's evidence is the median of so many neighbours in time."""
+CLOSE_CALL, AT_STAKE = 2.0, 0.17
+"""An end slice is doubtful within these log odds of 0, if it would hold this share of the cavity."""
+VOTERS = 5
+"""Over a whole beat, each image's evidence is the median of so many phases."""
 
 
 def between_ends(outlines: Outlines, tissue: np.ndarray, roi: Roi) -> tuple[Outlines, np.ndarray, tuple[Notice, ...]]:
@@ -49,14 +54,27 @@ def between_ends(outlines: Outlines, tissue: np.ndarray, roi: Roi) -> tuple[Outl
     alone = np.clip(_log_odds(own), -MOST_LOSS, MOST_GAIN).mean(0)
     clearest = int(np.convolve(alone, np.ones(3))[1:-1].argmax())
     middle = int(np.median(np.flatnonzero(best_runs(alone[None], clearest)[0])))
-    odds = _log_odds(own | _relative_features(outlines, roi, middle, _log_odds(own) > 0))
-    inside = best_runs(np.clip(_over_time(odds), -MOST_LOSS, MOST_GAIN), middle)
-    inside &= inside[(roi.by_phase(outlines.size_mm) ** 2 * inside).sum(1).argmax()]
+    sizes, sound = np.log(np.maximum(roi.by_phase(outlines.size_mm), LEAST_RADIUS_MM)), _log_odds(own) > 0
+    towards_base = _towards_base(sizes, sound, middle)
+    odds = _log_odds(
+        own
+        | _relative_features(
+            sizes, roi.in_image(roi.by_phase(outlines.centres)) * roi.study.geometry.pixel_mm, towards_base, sound
+        )
+    )
+    steady = median_in_time(odds, VOTERS)
+    inside = best_runs(np.clip(steady, -MOST_LOSS, MOST_GAIN), middle)
+    volumes = (roi.by_phase(outlines.size_mm) ** 2 * inside.all(0)).sum(1)
+    fullest = inside[volumes.argmax()]
+    descent = max(int(MOST_DESCENT_MM / roi.study.geometry.slice_mm), 1)
+    inside = (inside | ((towards_base >= 0) & (towards_base <= towards_base[fullest].max() - descent))) & fullest
     failed = inside & ((odds < FAILED) | ~(inside & (odds > 0)).any(1, keepdims=True))
     mended = _mended(outlines, roi, failed, inside & ~failed)
     inside &= roi.by_phase(mended.size_mm) > 0
-    lost = _lost(inside, odds, own["bright_pool"], roi.by_phase(mended.size_mm))
-    return mended, inside, _notices(failed, SLICE_ESTIMATED) + _notices(lost, SLICE_LOST)
+    sizes_mm = roi.by_phase(mended.size_mm)
+    deciding = [int(volumes.argmax()), int(volumes.argmin())]
+    lost, doubtful = _lost(inside, odds, own["bright_pool"], sizes_mm, deciding), _doubtful(inside, steady, sizes_mm, deciding)
+    return mended, inside, _notices(failed, SLICE_ESTIMATED) + _notices(lost, SLICE_LOST) + _notices(doubtful, END_DOUBTFUL)
 
 
 def best_runs(gains: np.ndarray, middle: int) -> np.ndarray:
@@ -87,32 +105,29 @@ def _own_features(outlines: Outlines, tissue: np.ndarray, roi: Roi) -> dict[str,
     return {name: roi.by_phase(values) for name, values in features.items()}
 
 
-def _relative_features(outlines: Outlines, roi: Roi, middle: int, sound: np.ndarray) -> dict[str, np.ndarray]:
-    """A cavity contracts with the rest, and continues one of the two slices before it without flaring into fat.
-
-    It narrows towards the apex, as the `sound` images show. Where it narrows at the other end, that is the atrium.
-    """
-    sizes = np.log(np.maximum(roi.by_phase(outlines.size_mm), LEAST_RADIUS_MM))
-    centres_mm = roi.in_image(roi.by_phase(outlines.centres)) * roi.study.geometry.pixel_mm
-    slices = np.arange(sizes.shape[1])
-    inner = slices - np.sign(slices - middle)
-    before = np.stack([inner, inner[inner]])
-    growth = sizes - sizes[np.median(sizes, 1).argmax()]
-    moves_mm = np.linalg.norm(centres_mm[:, None] - centres_mm[:, before], axis=-1).min(1)
+def _towards_base(sizes: np.ndarray, sound: np.ndarray, middle: int) -> np.ndarray:
+    """Each slice's number of steps from the middle one, positive in the direction in which the sound pools widen."""
     widening = (np.clip(np.diff(sizes), -MOST_LOG_RATIO / 2, MOST_LOG_RATIO / 2) * (sound[:, 1:] & sound[:, :-1])).sum()
-    basal = (slices - middle) * widening > 0
+    return (np.arange(sizes.shape[1]) - middle) * (1 if widening > 0 else -1)
+
+
+def _relative_features(
+    sizes: np.ndarray, centres_mm: np.ndarray, towards_base: np.ndarray, sound: np.ndarray
+) -> dict[str, np.ndarray]:
+    """A cavity contracts with the rest, and continues one of the two slices before it. `sizes` are logarithms of radii.
+
+    A pool that narrows at the base is the atrium, and one that flares at the apex is fat.
+    """
+    slices, basal = np.arange(len(towards_base)), towards_base > 0
+    inner = slices - np.sign(slices - np.abs(towards_base).argmin())
+    growth = sizes - sizes[np.median(sizes, 1).argmax()]
+    moves_mm = np.linalg.norm(centres_mm[:, None] - centres_mm[:, [inner, inner[inner]]], axis=-1).min(1)
     return {
         "narrow_base": basal * np.clip(sizes - np.percentile(sizes, WIDEST_PERCENTILE, 1, keepdims=True), -MOST_LOG_RATIO, 0),
         "not_contracting": np.clip(growth - np.median(growth, 1, keepdims=True), 0, MOST_LOG_RATIO),
         "off_line": np.log1p(moves_mm / USUAL_MOVE_MM),
         "flaring_apex": ~basal * np.clip(sizes - np.where(sound[:, inner], sizes[:, inner], sizes[:, inner[inner]]), 0, 1),
     }
-
-
-def _over_time(odds: np.ndarray) -> np.ndarray:
-    if len(odds) < FEWEST_PHASES:
-        return odds
-    return np.median(sliding_window_view(np.pad(odds, ((VOTERS // 2,), (0,)), "wrap"), VOTERS, 0), -1)
 
 
 def _mended(outlines: Outlines, roi: Roi, failed: np.ndarray, sound: np.ndarray) -> Outlines:
@@ -129,17 +144,26 @@ def _mended(outlines: Outlines, roi: Roi, failed: np.ndarray, sound: np.ndarray)
     return Outlines(roi.in_windows(contours[..., :2]).reshape(-1, 2), contours[..., 2:].reshape(outlines.radii_mm.shape))
 
 
-def _lost(inside: np.ndarray, odds: np.ndarray, brightness: np.ndarray, sizes_mm: np.ndarray) -> np.ndarray:
-    """In the fullest phase, the slice past an end that is wide yet has no blood beyond it, or that two sound slices follow."""
-    lost, phase = np.zeros_like(inside), (sizes_mm**2 * inside).sum(1).argmax()
-    slices = np.flatnonzero(inside[phase])
-    for end, step in ((slices[0], -1), (slices[-1], 1)) if len(slices) else ():
-        if 0 <= (beyond := end + step) < inside.shape[1]:
-            is_wide = sizes_mm[phase, end] > WIDE * sizes_mm[phase, slices].max()
-            lost[phase, beyond] = (is_wide and brightness[phase, beyond] < WALL_BELOW) or (
-                odds[phase, beyond::step] > SOUND
-            ).sum() > 1
+def _lost(inside: np.ndarray, odds: np.ndarray, brightness: np.ndarray, sizes_mm: np.ndarray, phases: list[int]) -> np.ndarray:
+    """The slice past an end that is wide yet has no blood beyond it, or that sound slices of some size follow."""
+    lost = np.zeros_like(inside)
+    for phase in phases:
+        slices, areas = np.flatnonzero(inside[phase]), sizes_mm[phase] ** 2
+        for end, step in ((slices[0], -1), (slices[-1], 1)) if len(slices) else ():
+            if 0 <= (beyond := end + step) < len(areas):
+                is_cut = sizes_mm[phase, end] > WIDE * sizes_mm[phase, slices].max() and brightness[phase, beyond] < WALL_BELOW
+                goes_on = (areas * (odds[phase] > SOUND))[beyond::step].sum() > AT_STAKE / 2 * areas[slices].sum()
+                lost[phase, beyond] = is_cut or goes_on
     return lost
+
+
+def _doubtful(inside: np.ndarray, odds: np.ndarray, sizes_mm: np.ndarray, phases: list[int]) -> np.ndarray:
+    """In the phases that decide the ejection fraction, the large slices to either side of an end that could go either way."""
+    padded, doubtful = np.pad(inside, ((0,), (1,))), np.zeros_like(inside)
+    at_an_end = (padded[:, :-2] != inside) | (padded[:, 2:] != inside)
+    large = sizes_mm**2 > AT_STAKE * (sizes_mm**2 * inside).sum(1, keepdims=True)
+    doubtful[phases] = (at_an_end & large & (np.abs(odds) < CLOSE_CALL))[phases]
+    return doubtful
 
 
 def _notices(images: np.ndarray, kind: WarningKind) -> tuple[Notice, ...]:

@@ -14,7 +14,10 @@ from cardiacmr.imaging.window import Window
 from cardiacmr.study import Study
 
 WHITE_PERCENTILE = 99.5
+FEWEST_PHASES = 10
+"""From which a phase can speak for its neighbours."""
 LEAST_BLOOD = 0.3
+"""With muscle at 0 and blood at 1."""
 WALL_MM = 7.0
 """The band outside a contour in which the muscle's grey level is read."""
 MUSCLE_PERCENTILE, BLOOD_PERCENTILE = 75, 80
@@ -159,6 +162,13 @@ def inner_levels(images: np.ndarray, cavity: Outlines) -> np.ndarray:
     """The grey level (n,) of the blood inside the contours, read on three rings."""
     rings = [cavity.polar().sample(images, start_mm=share * cavity.radii_mm) for share in (0.15, 0.4, 0.65)]
     return np.percentile(rings, BLOOD_PERCENTILE, (0, 2, 3))
+
+
+def median_in_time(values: np.ndarray, width: int = 3) -> np.ndarray:
+    """Of (phase, ...), round the beat. With few phases, neighbours differ too much and the values stay as they are."""
+    if len(values) < FEWEST_PHASES:
+        return values
+    return np.median([np.roll(values, shift - width // 2, 0) for shift in range(width)], 0)
 
 
 def outwards(start: int, slices: int) -> list[tuple[int, int]]:

@@ -8,6 +8,7 @@ import numpy as np
 from cardiacmr.cine.steps.additions import Additions
 from cardiacmr.cine.steps.endocardium import HARMONICS, Cavity
 from cardiacmr.cine.steps.outlines import PIXEL_MM, Outlines
+from cardiacmr.cine.steps.roi import median_in_time
 from cardiacmr.imaging.regions import Regions
 from cardiacmr.methods import Addition, Between
 
@@ -20,6 +21,7 @@ MOST_SEPTUM = 1.2
 """Times the stack's median. Near the apex the liver or fat can pass for the right ventricle."""
 THINNEST_WALL_MM = 2.0
 USUAL_WALL_MM = 10.0
+"""In the fullest phase, as these methods find it."""
 LEAST_RV_MM2 = 60.0
 
 
@@ -62,7 +64,7 @@ def septal_thickness(rv: np.ndarray, endocardium: Outlines, inside: np.ndarray, 
     return filled.reshape(-1)
 
 
-def even_wall(cavity: Cavity, wall_mm: np.ndarray, septum_mm: np.ndarray, share: float) -> tuple[Cavity, Outlines]:
+def even_wall(cavity: Cavity, wall_mm: np.ndarray, septum_mm: np.ndarray, additions: WallAdditions) -> tuple[Cavity, Outlines]:
     """The cavity and the epicardium of a wall `wall_mm` (n, rays) thick.
 
     Papillary muscles and trabeculae that lie against the wall have no blood behind them, so the hull misses them and the
@@ -70,14 +72,16 @@ def even_wall(cavity: Cavity, wall_mm: np.ndarray, septum_mm: np.ndarray, share:
     Thickening since the fullest phase is no excess.
     """
     inner = cavity.endocardium.on_rays(wall_mm.shape[-1])
+    if additions.steady_beat:
+        wall_mm = median_in_time(wall_mm.reshape(*cavity.inside.shape, -1)).reshape(wall_mm.shape)
     outer = inner.widened(wall_mm)
-    if not share:
+    if not additions.even_wall:
         return cavity, outer
     fullest = (inner.size_mm.reshape(cavity.inside.shape) ** 2 * cavity.inside).sum(1).argmax()
     mean_mm = wall_mm.mean(-1).reshape(cavity.inside.shape)
     usual_mm = USUAL_WALL_MM + (mean_mm - mean_mm[fullest]).reshape(-1, 1)
     excess_mm = (wall_mm - usual_mm + np.maximum(wall_mm - septum_mm[:, None], 0)) / 2
-    inner = inner.widened(share * excess_mm).smoothed(HARMONICS + 1)
+    inner = inner.widened(additions.even_wall * excess_mm).smoothed(HARMONICS + 1)
     return replace(cavity, endocardium=inner), Outlines(
         inner.centres, np.maximum(outer.radii_mm, inner.radii_mm + THINNEST_WALL_MM)
     )

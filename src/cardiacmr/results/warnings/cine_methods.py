@@ -26,6 +26,12 @@ SLICE_LOST = WarningKind(
     "No cavity could be outlined on this slice, although the ventricle seems to go on. Volumes may be too small.",
     "Check it, or use another method.",
 )
+END_DOUBTFUL = WarningKind(
+    "end_doubtful",
+    "check",
+    "This slice could as well lie inside the left ventricle as outside it, and that changes the volume by a sixth or more.",
+    "Check it, and correct it if need be.",
+)
 EVERY_SLICE = WarningKind(
     "ends_not_found",
     "check",
