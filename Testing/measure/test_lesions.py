@@ -163,3 +163,17 @@ def test_a_wall_without_a_cavity_at_the_images_edge_gives_the_same_lesion():
     labels = heart(patch((100, 200), (0.3, 0.7)))
     bare = np.where(labels == 1, 0, labels)[..., 15:]
     assert [(each["pattern"], each["mass_g"]) for each in scar(bare)["lesions"]] == [("midwall", scar(labels)["scar_mass_g"])]
+
+
+def test_an_infarct_whose_mvo_is_not_labelled_is_still_ischaemic():
+    assert patterns(scar(heart(patch((0, 100), (0, 0.9)) & ~patch((8, 92), (0, 0.55))))) == ["transmural"]
+
+
+def test_a_ring_that_spares_the_endocardium_is_not_taken_for_the_rim_of_mvo():
+    assert patterns(scar(heart(patch((0, 360), (0.55, 1))))) == ["epicardial"]
+
+
+def test_only_a_close_decision_is_flagged():
+    infarct, stripe = patch((0, 40), (0, 0.5)), patch((40, 110), (0.3, 0.7))
+    flags = [len(places(scar(heart(*scars)), "uncertain_pattern")) for scars in ([infarct], [stripe], [infarct, stripe])]
+    assert flags == [0, 0, 1]

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import ndimage
 
 from cardiacmr.imaging.polar import Polar
+from cardiacmr.imaging.regions import IN_PLANE
 from cardiacmr.measure.chords import CHORDS
 from cardiacmr.measure.labelled import LabelledHeart
 from cardiacmr.study import Label, Study, scar_of, wall_of
@@ -19,18 +20,23 @@ _NEIGHBOURS = (3, 5)
 """Patches are one lesion where they lie within a slice and two chords of each other, however the slices are shifted."""
 _TOUCHING_BELOW, _TOUCHING = 0.05, -0.2
 """A voxel with less than the first share of its chord between it and the cavity counts as the second in `_spared`."""
-_ISCHAEMIC_BELOW = 0.06
+_ISCHAEMIC_BELOW, _CLOSE_WITHIN = 0.06, 0.06
 _CLEARLY_ISCHAEMIC_BELOW, _CLEARLY_SPARED_FROM = -0.12, 0.22
 _LEAST_APART_ML = 2.0
+_LEAST_CORE_MM = 4.0
 _EPICARDIAL_FROM = 0.2
 """How much more of the chord is healthy inside an epicardial lesion than outside it."""
 
 
 class Lesions(NamedTuple):
-    """`numbers` is (slice, row, column) in the heart's box: 0 outside scar, 1 for the largest lesion, which has `layers[0]`."""
+    """`numbers` is (slice, row, column) in the heart's box: 0 outside scar, 1 for the largest lesion, which has `layers[0]`.
+
+    `borderline` are the numbers of the large lesions of which it is a close decision whether they reach the endocardium.
+    """
 
     numbers: np.ndarray
     layers: list[Layer]
+    borderline: list[int]
 
     @property
     def ischaemic(self) -> np.ndarray:
@@ -69,7 +75,7 @@ def find_lesions(heart: LabelledHeart) -> Lesions:
     scar = scar_of(heart.labels[0])
     numbers = np.zeros(scar.shape, np.int32)
     if not scar.any():
-        return Lesions(numbers, [])
+        return Lesions(numbers, [], [])
     voxels = _voxels(heart, scar)
     ischaemic = _ischaemic(voxels, heart.geometry.voxel_ml)
     _, lesion, sizes = np.unique(_joined(voxels, ischaemic), return_inverse=True, return_counts=True)
@@ -77,7 +83,10 @@ def find_lesions(heart: LabelledHeart) -> Lesions:
     layers = np.select([ischaemic, outwards >= _EPICARDIAL_FROM], ["endocardial", "epicardial"], "midwall")
     order = np.argsort(-sizes, kind="stable")
     numbers[scar] = np.argsort(order)[lesion] + 1
-    return Lesions(numbers, layers[np.unique(lesion, return_index=True)[1][order]].tolist())
+    firsts = np.unique(lesion, return_index=True)[1][order]
+    close = np.abs(_spared(lesion, voxels)[firsts] - _ISCHAEMIC_BELOW) < _CLOSE_WITHIN
+    large = sizes[order] * heart.geometry.voxel_ml >= _LEAST_APART_ML
+    return Lesions(numbers, layers[firsts].tolist(), (np.flatnonzero(close & large) + 1).tolist())
 
 
 def chords_of(heart: LabelledHeart, start_rad: float = np.pi / CHORDS, turn: int = 1) -> Polar:
@@ -96,7 +105,7 @@ def sampled(chords: Polar, images: np.ndarray) -> np.ndarray:
 
 def _voxels(heart: LabelledHeart, scar: np.ndarray) -> _Voxels:
     polar, slices = chords_of(heart), np.nonzero(scar)[0]
-    rays = sampled(polar, heart.labels[0])
+    rays = sampled(polar, np.where(_dark_cores(heart), np.uint8(Label.MVO), heart.labels[0]))
     healthy = np.cumsum(rays == Label.MYOCARDIUM.value, -1, dtype=np.int32)
     angle, radius_mm = (values[scar] for values in polar.coordinates(scar.shape))
     chord = np.rint(angle).astype(int) % CHORDS
@@ -104,6 +113,19 @@ def _voxels(heart: LabelledHeart, scar: np.ndarray) -> _Voxels:
     wall = np.maximum(wall_of(rays).sum(-1), 1)[slices, chord]
     patches = ndimage.label(scar, _WITH_CORNERS)[0][scar]
     return _Voxels(patches, slices, chord, inside / wall, (healthy[slices, chord, -1] - inside) / wall)
+
+
+def _dark_cores(heart: LabelledHeart) -> np.ndarray:
+    """Thick islands of muscle that scar and the cavity cut off from the rest. They are MVO that was not labelled as such."""
+    healthy, pixel_mm = heart.labels[0] == Label.MYOCARDIUM.value, heart.geometry.pixel_mm
+    islands, count = ndimage.label(healthy, IN_PLANE)
+    cores = np.zeros(count + 1, bool)
+    square = np.ones((1, *(max(round(_LEAST_CORE_MM / mm), 1) for mm in pixel_mm)), bool)
+    cores[islands[ndimage.binary_erosion(healthy, square)]] = True
+    cores[islands[ndimage.binary_dilation(~heart.wall[0] & ~heart.cavity[0], IN_PLANE)]] = False
+    lining = ndimage.binary_dilation(heart.cavity[0], IN_PLANE) & heart.wall[0]
+    lined = np.bincount(islands[lining], minlength=count + 1)  # inside a ring of scar, spared muscle lines most of the cavity
+    return cores[islands] & (2 * lined[islands] < lining.sum((1, 2), keepdims=True))
 
 
 def _ischaemic(voxels: _Voxels, voxel_ml: float) -> np.ndarray:

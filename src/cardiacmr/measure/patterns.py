@@ -12,7 +12,8 @@ from cardiacmr.measure.lesions import Layer, Lesions
 from cardiacmr.measure.orientation import direction_of, septum_of
 from cardiacmr.measure.viability import LesionChords
 from cardiacmr.results.scar import Lesion, Pattern, Patterns, Territory
-from cardiacmr.study import Label, Voxel
+from cardiacmr.results.warnings.lesions import UNCERTAIN_PATTERN
+from cardiacmr.study import Label, Notice, Voxel
 
 TRANSMURAL_OVER_PERCENT = 75
 _LEAST_OF_SEGMENT, _LEAST_OF_LESION = 0.05, 0.2
@@ -57,6 +58,11 @@ def patterns(
         for segment in range(1, len(SEGMENT_NAMES) + 1)
     ]
     return {"lesions": listed, "segment_patterns": by_segment if chords.ringed.named else None}
+
+
+def pattern_flags(lesions: Lesions) -> list[Notice]:
+    """One flag, on the slice with most of the largest borderline lesion."""
+    return [UNCERTAIN_PATTERN(slice=(lesions.numbers == number).sum((1, 2)).argmax()) for number in lesions.borderline[:1]]
 
 
 def _pattern(layer: Layer, peak_percent: float | None, at_insertion: bool) -> Pattern:

@@ -24,7 +24,7 @@ def measure_scar(study: Study, segmentation: Segmentation, options: ScarOptions)
     """The content of `results.json`. Raises `InputError` for labels without myocardium and for options that do not fit."""
     from cardiacmr.measure.lesions import find_lesions  # these need scipy, which a cine run does not wait for
     from cardiacmr.measure.obstruction import mvo_flags
-    from cardiacmr.measure.patterns import patterns
+    from cardiacmr.measure.patterns import pattern_flags, patterns
     from cardiacmr.measure.viability import LesionChords, viability
 
     check_options(study, options)
@@ -43,6 +43,7 @@ def measure_scar(study: Study, segmentation: Segmentation, options: ScarOptions)
         *contrast_flags(study, segmentation.labels, "scar", 0),
         *coverage_flags(heart, layout.step, 0, None),
         *quality.shape_flags(heart, layout.step, [0]),
+        *pattern_flags(lesions),
         *mvo_flags(study, heart, lesions),
         *layout.notices,
         *body_notices,

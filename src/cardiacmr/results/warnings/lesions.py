@@ -4,6 +4,12 @@ from cardiacmr.results.warnings.kind import WarningKind
 
 _REMEDY = "Look at it, and correct the label before you report MVO."
 
+UNCERTAIN_PATTERN = WarningKind(
+    "uncertain_pattern",
+    "check",
+    "A lesion reaches the endocardium only in part, so it was a close decision whether it is ischaemic.",
+    "Judge its pattern yourself, and label any MVO beneath it.",
+)
 MVO_OUTSIDE_INFARCT = WarningKind(
     "doubtful_mvo",
     "check",
