@@ -18,7 +18,7 @@ class Additions:
         margin_mm: added to the endocardium all round.
         find_ends: only the slices between base and apex are labelled, and a failed one is drawn between its neighbours.
         long_axis_hull: the cavity is made convex along the long axis, over papillary muscles that narrow it in systole.
-        steady_beat: over a whole beat, each contour is the median of three phases.
+        steady_beat: over a whole beat, a contour that jumps, and the wall's thickness, are the median of three phases.
     """
 
     published: bool = False

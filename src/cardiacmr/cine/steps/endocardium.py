@@ -29,6 +29,8 @@ OUTFLOW_RAYS, OUTFLOW_MM, OUTFLOW_LEVEL = 4, 6.0, 0.15
 """The outflow tract is at least this many rays on which the grey level stays above the level for this distance."""
 ROUNDING = 0.3
 """The share of its flats, where it cuts straight across a papillary muscle, by which the hull is rounded out."""
+JUMP_MM = 1.5
+"""More than a contour leaves both of its neighbours in time."""
 NOT_OUTLINED = "The left ventricle could not be outlined in every phase. Place a seed in the LV cavity, or use another method."
 
 
@@ -62,8 +64,7 @@ def convex_cavity(pools: np.ndarray, roi: Roi, additions: Additions, *, hull: bo
     if additions.cut_leaks:
         endocardium = shaped(without_outflow(endocardium, tissue))
     if additions.steady_beat:
-        steady = (median_in_time(roi.by_phase(part)).reshape(part.shape) for part in (endocardium.centres, endocardium.radii_mm))
-        endocardium = Outlines(*steady)
+        endocardium = without_jumps(endocardium, roi)
     if additions.find_ends:
         endocardium, inside, warnings = between_ends(endocardium, tissue, roi)
     else:
@@ -128,6 +129,14 @@ def without_outflow(hull: Outlines, tissue: np.ndarray) -> Outlines:
     trusted = np.all([np.roll(walled, shift, -1) for shift in range(-OUTFLOW_RAYS, OUTFLOW_RAYS + 1)], 0)
     curve_mm = fourier_fit(hull.radii_mm, trusted + 1e-3, stiffness=(1e-6, 1e-3, 0.3))  # nearly a circle
     return Outlines(hull.centres, np.where(is_open & ~trusted, np.clip(curve_mm, 0, hull.radii_mm), hull.radii_mm))
+
+
+def without_jumps(outlines: Outlines, roi: Roi) -> Outlines:
+    """A contour far from the median of three phases becomes that median. The others stay, so that end systole keeps its depth."""
+    centres, radii_mm = (median_in_time(roi.by_phase(part)).reshape(part.shape) for part in (outlines.centres, outlines.radii_mm))
+    jumps_mm = np.abs(radii_mm - outlines.radii_mm).mean(-1) + PIXEL_MM * np.linalg.norm(centres - outlines.centres, axis=-1)
+    jumped = jumps_mm[:, None] > JUMP_MM
+    return Outlines(np.where(jumped, centres, outlines.centres), np.where(jumped, radii_mm, outlines.radii_mm))
 
 
 def long_axis_hull(endocardium: Outlines, inside: np.ndarray) -> Outlines:
