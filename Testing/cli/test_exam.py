@@ -69,6 +69,7 @@ def test_a_refused_part_stops_no_other_and_leaves_no_earlier_result_in_its_place
 def test_where_no_part_can_be_analysed_nothing_is_written(cardiacmr, examination, tmp_path):
     done = cardiacmr("exam", examination, "--out", tmp_path / "out", "--height", 1.8, "--weight", 80)
     assert (done.code, done.err.count("not plausible"), (tmp_path / "out").exists()) == (1, 1, False)
+    assert "--scar-rv-insertion" in cardiacmr("exam", examination, "--out", tmp_path, "--rv-insertion", 1, 2, 3).err
 
 
 def test_a_still_stack_beside_a_cine_is_late_enhancement_only_on_the_users_word(cardiacmr, without, tmp_path):

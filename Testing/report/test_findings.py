@@ -84,7 +84,7 @@ def test_a_basal_segment_alone_is_only_borderline_unless_it_is_infarcted(cine, s
 
 def test_enhancement_is_named_by_pattern_segment_and_territory(scar):
     text = findings(scar, refusals={"cine": "A slice is missing:\n  series 4"})
-    assert re.search(r"Transmural, in the .*mid anterior.*LAD territory", text["Late enhancement"])
+    assert re.search(r"Transmural pattern, in the .*mid anterior.*LAD territory", text["Late enhancement"])
     assert text["Ventricular function"] == "not assessed. A slice is missing."
 
 

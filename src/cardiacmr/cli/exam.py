@@ -1,7 +1,7 @@
 """`cardiacmr exam`."""
 
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import SUPPRESS, ArgumentParser, Namespace
 from pathlib import Path
 
 from cardiacmr.cli import arguments as shared
@@ -25,6 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     shared.add_person(parser)
     shared.add_beat(parser)
     add_methods(parser)
+    parser.add_argument("--rv-insertion", help=SUPPRESS, **shared.VOXEL)  # a stack's warning names it
     for task in TASKS:
         parser.add_argument(f"--{task}-labels", nargs="+", type=Path, metavar="FILE", help="corrected labels, to be measured")
         parser.add_argument(
@@ -66,6 +67,8 @@ def _part(arguments: Namespace, task: Task) -> Job:
 
 
 def run(arguments: Namespace) -> None:
+    if arguments.rv_insertion:
+        raise InputError("Each stack has its own voxels. Give the points with --cine-rv-insertion or --scar-rv-insertion.")
     job = job_of(arguments)
     with progress_bar() as progress:
         exam, files = job.run(arguments.inputs, arguments.out, overwrite=arguments.overwrite, progress=progress)

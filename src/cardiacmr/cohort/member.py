@@ -73,7 +73,8 @@ class Member:
 
     def origin(self) -> dict[str, Any]:
         """Digests of what the result depends on. No name or path of the study goes into them, so none can be guessed back."""
-        settings, models = [], []
+        settings: list[Any] = []
+        models = []
         for job in self.job.jobs.values():
             settings += [job.task, _given(job) | {"options": _given(job.options), "exports": sorted(job.exports)}, self.line.sex]
             models += [_stamps(Path(path)) for name in ("classifier", "weights") if (path := job.options.parameters.get(name))]

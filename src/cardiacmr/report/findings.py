@@ -106,7 +106,8 @@ def _wall_motion(results: CineResults, segments: Sequence[SegmentReading]) -> st
     elif not measured:
         text = "not measured by segment."
     elif doubted:
-        text = "see the thickening of each segment."
+        values = [each.thickening_percent or 0 for each in measured]
+        text = f"thickening of {min(values):.0f} to {max(values):.0f}% in the {len(measured)} segments measured."
     else:
         text = f"none of the {len(measured)} segments measured is hypokinetic."
     segment, index = results["wall_thickness_max_segment"], results["wall_thickness_max_slice"]
@@ -138,9 +139,11 @@ def _grams(mass_g: float) -> str:
 
 def _lesion(lesion: Lesion, *, alone: bool, chief: bool) -> str:
     pattern, segments, territories = PATTERN_NAMES[lesion["pattern"]], lesion["segments"], lesion["territories"]
-    parts = [f"{pattern[0].upper()}{pattern[1:]}", *[_grams(lesion["mass_g"])] * (not alone)]
+    parts = [f"{pattern[0].upper()}{pattern[1:]} pattern", *[_grams(lesion["mass_g"])] * (not alone)]
     if segments:
         parts.append(f"in {named(segments) if chief else numbered(segments)}")
+    else:
+        parts.append(f"on {len(lesion['slices'])} of the slices")
     if territories and lesion["ischaemic"]:
         parts.append(f"{joined(territories)} territor{'ies' if len(territories) > 1 else 'y'}")
     return ", ".join(parts) + "."

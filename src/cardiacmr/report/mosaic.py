@@ -113,7 +113,8 @@ class Mosaic:
         return Image.fromarray(np.rint(255 * grey**self._gamma).astype(np.uint8))
 
     def _path(self, mask: np.ndarray, place: int, step_mm: float, most_points: int = 8 * _MOST_POINTS) -> str:
-        pieces, step = [], max(round(step_mm / self._pixel_mm.mean()), 1)
+        pieces: list[str] = []
+        step = max(round(step_mm / self._pixel_mm.mean()), 1)
         for outline in sorted(smooth_outlines(mask), key=len, reverse=True):
             kept = outline[:: max(min(step, len(outline) // 16), 1)]
             if (most_points := most_points - len(kept)) < 0 and pieces:

@@ -44,7 +44,7 @@ class Table(NamedTuple):
 
 def key_numbers(exam: ExamAnalysis) -> Numbers:
     """A group of which nothing was measured is left out."""
-    groups = {}
+    groups: dict[str, list[tuple[Row, Change | None]]] = {}
     for results in exam.results:
         rows = [row for row in rows_of(results) if row.key in _KEY_NUMBERS[results["task"]]]
         measured = {row.group for row in rows if row.value is not None}
