@@ -29,7 +29,7 @@ def test_a_site_fine_tunes_the_cine_network_on_its_own_study_and_uses_it(tmp_pat
     (tmp_path / "studies").mkdir()
     write_nifti(tmp_path / "studies/one.nii.gz", known.study.pixels, known.study)
     shipped = analyse_cine(known.study)
-    write_analysis(shipped, tmp_path / "results/one")
+    write_analysis(shipped, tmp_path / "results/one.nii.gz")
     own = [str(tmp_path / "studies"), str(tmp_path / "results")]
     main(["cine", "--start", "--own", *own, "--phantoms", "0", "--steps", "2", "--out", str(tmp_path / "weights")])
     options = CineOptions(parameters={"weights": str(tmp_path / "weights")})
