@@ -39,7 +39,7 @@ def _hold(labels: np.ndarray, parts: list[int], discs_ml: np.ndarray, levels: np
             image = labels[phase, base.top[phase]]
             image[np.isin(image, parts)] = discs_ml[phase, base.top[phase]] = 0
     for phase in np.flatnonzero(levels - base.level > _ASTRAY):
-        for k in range(int(base.level[phase] + 0.5), min(round(levels[phase]) + 1, discs_ml.shape[1])):
+        for k in range(int(base.level[phase] + 0.5), min(int(levels[phase]) + 1, discs_ml.shape[1])):
             if (donors := np.flatnonzero(base.level >= k + 0.5)).size:
                 donor, image = labels[donors[np.abs(contraction[donors] - contraction[phase]).argmin()], k], labels[phase, k]
                 image[np.isin(image, parts)] = 0
