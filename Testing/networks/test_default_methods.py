@@ -1,3 +1,7 @@
+import os
+import shutil
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -98,6 +102,7 @@ def test_the_progress_callback_can_stop_the_work(short_cine):
         {"mvo": True, "transmurality": 1},
         {"scar_percent": 2},
         {"scar": "none"},
+        {"scar": "midwall"},
     ],
 )
 def test_the_scar_network_measures_a_phantom(build):
@@ -114,6 +119,32 @@ def test_the_scar_network_keeps_given_contours_and_ignores_gain_and_offset(lge_p
     plain, changed = (analyse_scar(study, contours=contours).segmentation.labels for study in (lge_phantom.study, signed))
     assert np.array_equal(wall_of(plain), contours == 2)
     assert np.count_nonzero(plain != changed) <= 2
+
+
+def smaller(study, times):
+    return replace(study, geometry=Geometry(np.diag([times] * 3 + [1]) @ study.geometry.voxel_to_lps))
+
+
+def test_a_childs_heart_is_measured_as_an_adults(short_cine, lge_phantom):
+    cine, scar = analyse_cine(smaller(short_cine.study, 0.55)).results, analyse_scar(smaller(lge_phantom.study, 0.55)).results
+    assert cine["lv_edv_ml"] == pytest.approx(short_cine.lv_edv_ml * 0.55**3, rel=0.06)
+    assert cine["lv_ef_percent"] == pytest.approx(short_cine.lv_ef_percent, abs=3)
+    assert scar["scar_percent"] == pytest.approx(lge_phantom.scar_percent, abs=2.5)
+
+
+def test_late_enhancement_gets_its_rv(lge_phantom):
+    found, true = analyse_scar(lge_phantom.study).segmentation.labels == 5, lge_phantom.labels == 5
+    assert 2 * (found & true).sum() / (found.sum() + true.sum()) > 0.8
+
+
+def test_the_runtime_leaves_nothing_in_the_users_home(tmp_path):
+    environment = {key: value for key, value in os.environ.items() if not key.startswith(("ORT_", "XDG_"))}
+    script = "import cardiacmr; from cardiacmr import phantom; cardiacmr.analyse_cine(phantom.cine_phantom(phases=1).study)"
+    offline = ["unshare", "--net", "--map-root-user"]
+    if not shutil.which("unshare") or subprocess.run([*offline, "true"], capture_output=True).returncode:
+        pytest.skip("no network namespace can be made here")
+    subprocess.run([*offline, sys.executable, "-c", script], env=environment | {"HOME": str(tmp_path)}, check=True)
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_a_real_study_gives_the_experts_volumes(data_folder):

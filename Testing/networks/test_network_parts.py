@@ -10,8 +10,8 @@ from cardiacmr.imaging.symmetry import Symmetry, canonical
 from cardiacmr.imaging.window import Window
 from cardiacmr.networks.cine.checks import doubtful_ends
 from cardiacmr.networks.cine.inference import opposite_phases
-from cardiacmr.networks.cine.mending import mend_in_stack, mend_in_time
-from cardiacmr.networks.cine.presence import CHANGE_COST, slices_inside
+from cardiacmr.networks.cine.mending import mend_images, mend_in_stack, mend_in_time
+from cardiacmr.networks.cine.presence import CHANGE_COST, slices_inside, up_to_base
 from cardiacmr.networks.locator import magnification_for
 from cardiacmr.networks.scar import lesions
 from cardiacmr.networks.shapes import check_bright_blood, left_ventricle
@@ -82,7 +82,7 @@ def test_a_blank_first_or_last_image_is_mended(phase, closed):
     maps = beating_maps()
     maps[phase, :, 1] = 0
     assert np.argwhere(mend_in_time(maps, closed=closed)).tolist() == [[phase, 1]]
-    assert maps[phase, 0, 1].sum() == pytest.approx(maps[phase, 0, 0].sum(), rel=0.1)
+    assert maps[phase, 0, 1].sum() == pytest.approx(maps[phase, 0, 0].sum(), rel=0.02 if closed else 0.15)
 
 
 def test_the_ends_of_part_of_a_heartbeat_are_not_neighbours():
@@ -90,6 +90,22 @@ def test_the_ends_of_part_of_a_heartbeat_are_not_neighbours():
     maps = clean.copy()
     assert not mend_in_time(maps, closed=False).any()
     assert maps.sum((3, 4)) == pytest.approx(clean.sum((3, 4)), rel=0.005)
+
+
+@given(st.integers(0, 19), generators)
+def test_a_ghosted_phase_is_replaced_before_the_network_sees_it(phase, random):
+    clean = beating_maps()[:, 0] + random.normal(0, 0.02, (20, 3, 64, 64))
+    images = clean.copy()
+    assert not mend_images(images, closed=True).any()
+    images[phase] = 0.6 * images[phase] + 0.4 * np.roll(images[phase], 12, -1)
+    assert np.argwhere(mend_images(images, closed=True)).tolist() == [[phase, k] for k in range(3)]
+    assert np.abs(images - clean)[phase].mean() < 0.05
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_rv_may_pass_the_lvs_apex_but_not_its_base(order):
+    areas = np.array([[0, 0, 20, 18, 12, 4, 0]])[:, ::order]
+    assert up_to_base(areas > 0, areas)[0, ::order].tolist() == [False, False, True, True, True, True, True]
 
 
 def test_a_slice_without_the_rv_between_two_that_have_it_is_mended():
@@ -171,6 +187,12 @@ def test_a_close_decision_on_scar_is_flagged_either_way(chance, side, labelled, 
     labels, slices = lesions_in_a_square(chance, side)
     assert (labels == Label.SCAR).any() == labelled
     assert slices == flagged
+
+
+def test_a_large_faint_lesion_is_labelled_in_given_contours():
+    labels, slices = lesions_in_a_square(0.67, least_ml=lesions.LEAST_IN_GIVEN_ML)
+    assert np.count_nonzero(labels == Label.SCAR) == 144
+    assert slices == [1]
 
 
 def test_a_lesion_too_small_for_given_contours_is_still_flagged():

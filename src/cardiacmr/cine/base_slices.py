@@ -6,31 +6,42 @@ from cardiacmr.measure.function import LEAST_PHASES
 from cardiacmr.measure.labelled import LabelledHeart
 from cardiacmr.measure.orientation import apex_step
 from cardiacmr.measure.shares import discs_of
-from cardiacmr.measure.valve_plane import EXCURSION_MM, base_of, contraction_of, fitted_levels
+from cardiacmr.measure.valve_plane import base_of, contraction_of, fitted_levels
 from cardiacmr.study import Label, Study, Ventricle
 
 _PARTS: dict[Ventricle, list[int]] = {"lv": [Label.CAVITY, Label.MYOCARDIUM], "rv": [Label.RV]}
-_ASTRAY = 0.55  # in slices, between the plane and the level that a phase's contours suggest
+_ROUNDS = 3
+_ASTRAY = 0.6  # in slices, between the plane and the level that a phase's contours suggest
 
 
 def held_to_valve_planes(study: Study, labels: np.ndarray) -> np.ndarray:
     """The labels without contours that lie past a plane, and with a missing one below it taken from the nearest phase."""
     if len(labels) < LEAST_PHASES:
         return labels
-    heart = LabelledHeart(study, labels)
-    step = apex_step(heart, int(heart.cavity_ml.sum(1).argmax()))
-    if step is None or (contraction := contraction_of(heart.cavity_ml[:, ::-step])) is None:
-        return labels
     labels = labels.copy()
-    for side, discs_ml in discs_of(heart).items():
-        if discs_ml.any(1).all():
-            discs_ml = discs_ml[:, ::-step].copy()
-            levels = fitted_levels(discs_ml, contraction, EXCURSION_MM[side] / study.geometry.slice_mm)
-            _hold(labels[(..., *heart.box)][:, ::-step], _PARTS[side], discs_ml, levels, contraction)
+    for _ in range(_ROUNDS):  # a plane fitted to the mended contours lies a little elsewhere
+        if not _mend(study, labels):
+            break
     return labels
 
 
-def _hold(labels: np.ndarray, parts: list[int], discs_ml: np.ndarray, levels: np.ndarray, contraction: np.ndarray) -> None:
+def _mend(study: Study, labels: np.ndarray) -> bool:
+    """Whether any contour was changed."""
+    heart, changed = LabelledHeart(study, labels), False
+    step = apex_step(heart, int(heart.cavity_ml.sum(1).argmax()))
+    if step is None or (contraction := contraction_of(heart.cavity_ml[:, ::-step])) is None:
+        return False
+    for side, discs_ml in discs_of(heart).items():
+        if discs_ml.any(1).all():
+            discs_ml = discs_ml[:, ::-step].copy()
+            levels = fitted_levels(side, discs_ml, contraction, study.geometry.slice_mm)
+            if (np.abs(levels - base_of(discs_ml).level) > _ASTRAY).any():
+                _hold(labels[(..., *heart.box)][:, ::-step], _PARTS[side], discs_ml, levels)
+                changed = True
+    return changed
+
+
+def _hold(labels: np.ndarray, parts: list[int], discs_ml: np.ndarray, levels: np.ndarray) -> None:
     for _ in range(discs_ml.shape[1]):
         base = base_of(discs_ml)
         if not (past := np.flatnonzero((base.level - levels > _ASTRAY) & (base.top > 1))).size:
@@ -41,6 +52,6 @@ def _hold(labels: np.ndarray, parts: list[int], discs_ml: np.ndarray, levels: np
     for phase in np.flatnonzero(levels - base.level > _ASTRAY):
         for k in range(int(base.level[phase] + 0.5), min(int(levels[phase]) + 1, discs_ml.shape[1])):
             if (donors := np.flatnonzero(base.level >= k + 0.5)).size:
-                donor, image = labels[donors[np.abs(contraction[donors] - contraction[phase]).argmin()], k], labels[phase, k]
+                donor, image = labels[donors[np.abs(donors - phase).argmin()], k], labels[phase, k]
                 image[np.isin(image, parts)] = 0
                 np.copyto(image, donor, where=np.isin(donor, parts) & (image == 0))

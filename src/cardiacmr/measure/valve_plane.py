@@ -13,11 +13,15 @@ import numpy as np
 from cardiacmr.measure.function import LEAST_PHASES
 from cardiacmr.study import Ventricle
 
-EXCURSION_MM: dict[Ventricle, float] = {"lv": 17.0, "rv": 30.0}
-"""How far the plane is expected to descend for each unit of the LV's ejection fraction in its short axis: 10 and 18 mm at 60%."""
-EXCURSION_SPREAD = 0.5  # the deviation of that expectation, as a share of it
-SLACK = 0.06  # in slices: how far past a slice's middle the plane may lie before the labels show it
+MITRAL_DESCENT_MM = 17.0  # expected for each unit of the LV's ejection fraction in its short axis: 10 mm at 60%
+TRICUSPID_DESCENT_MM = 12.0  # less than the annulus' own, as the outflow tract moves little
+SPREAD: dict[Ventricle, float] = {"lv": 0.25, "rv": 0.4}  # the deviation of that expectation, as a share of it
+STILL: dict[Ventricle, float] = {"lv": 0.6, "rv": 0.2}
+"""How likely beforehand the contours' end does not move. ACDC's readers mostly keep the LV's last slice in systole."""
+SLACK = 0.05  # in slices: how far past a slice's middle the plane may lie before the labels show it
 OVERRULED = 0.7  # in slices: labels this far from the plane were drawn against it
+_OBSERVATIONS = 20  # what a heartbeat counts as, however many phases it has
+_LEAST_CONTRACTION = 0.1
 _NARROWEST_TAPER = 0.7  # a slice's area, as a share of that of the slice below, under which part of it lies past the valve
 
 
@@ -48,17 +52,20 @@ def contraction_of(cavity_ml: np.ndarray) -> np.ndarray | None:
     return np.asarray(1 - lasting / lasting.max())
 
 
-def fitted_levels(discs_ml: np.ndarray, contraction: np.ndarray, expected: float) -> np.ndarray:
-    """The posterior mean of level = start - descent x contraction, where the descent, in slices, is `expected` beforehand."""
+def fitted_levels(side: Ventricle, discs_ml: np.ndarray, contraction: np.ndarray, slice_mm: float) -> np.ndarray:
+    """The posterior mean of level = start - descent x contraction."""
     base, seen = base_of(discs_ml), discs_ml.any(1)
     level, squeeze = base.level[seen], contraction[seen]
-    tolerance = np.maximum(np.abs(level - base.top[seen]), 0.25)  # a slice that is partly in places the plane more narrowly
-    deviations = np.linspace(-1 / EXCURSION_SPREAD, 3, 31)[:, None]
-    descent = expected * (1 + EXCURSION_SPREAD * deviations)
+    expected_mm = MITRAL_DESCENT_MM if side == "lv" else TRICUSPID_DESCENT_MM / max(contraction.max(), _LEAST_CONTRACTION)
+    deviations = np.linspace(-2.5, 3.5, 25)
+    moving = np.exp(-(deviations**2) / 2)
+    prior = np.append(moving * (1 - STILL[side]) / moving.sum(), STILL[side])[:, None]
+    descent = np.append(1 + SPREAD[side] * deviations, 0)[:, None] * expected_mm / slice_mm
     start = np.median(level) + descent * np.median(squeeze) + np.linspace(-1.2, 1.2, 97)
-    beyond = np.maximum(np.abs(start[..., None] - descent[..., None] * squeeze - level) - tolerance, 0)
-    cost = deviations**2 / 2 + np.log1p((beyond / SLACK) ** 2).sum(-1) * 20 / len(level)  # heavy tails: one image decides nothing
-    weights = np.exp(cost.min() - cost)
+    tolerance = np.maximum(np.abs(level - base.top[seen]), 0.3)  # a slice that is partly in places the plane more narrowly
+    beyond = np.abs(start[..., None] - descent[..., None] * squeeze - level) - tolerance
+    cost = _OBSERVATIONS * np.log1p(np.logaddexp(0, beyond / SLACK)).mean(-1)  # heavy tails: one image decides nothing
+    weights = prior * np.exp(cost.min() - cost)
     weights /= weights.sum()
     return np.asarray((weights * start).sum() - (weights * descent).sum() * contraction)
 
@@ -72,7 +79,7 @@ def plane_levels(
     """
     levels = np.full(len(discs_ml), np.nan)
     if contraction is not None and discs_ml.any():
-        base, fitted = base_of(discs_ml), fitted_levels(discs_ml, contraction, EXCURSION_MM[side] / slice_mm)
+        base, fitted = base_of(discs_ml), fitted_levels(side, discs_ml, contraction, slice_mm)
         if given:
             phases = sorted(given, key=contraction.__getitem__)
             levels = fitted + np.interp(contraction, contraction[phases], [given[phase] - fitted[phase] for phase in phases])
@@ -93,7 +100,7 @@ def shares_below(discs_ml: np.ndarray, levels: np.ndarray, as_drawn: Collection[
     shares, base = np.ones(discs_ml.shape), base_of(discs_ml)
     for phase in np.flatnonzero(np.isfinite(levels) & discs_ml.any(1)):
         top, discs = base.top[phase], discs_ml[phase]
-        shares[phase] = np.clip(levels[phase] + 0.5 - np.arange(len(discs)), 0, 1)
+        shares[phase] = np.clip(levels[phase] + 0.5 - np.arange(len(discs)), 0, 1) * (np.arange(len(discs)) <= top)
         reach = max(levels[phase] + 0.5 - top, 0)
         wanted_ml = base.whole_ml[phase] * (min(reach, 1) + base.taper * max(reach - 1, 0))
         if phase in as_drawn:

@@ -10,9 +10,9 @@ from cardiacmr.imaging.symmetry import canonical
 from cardiacmr.measure.function import LEAST_PHASES, is_whole_cycle
 from cardiacmr.networks.cine.anatomy import CAVITY, MUSCLE, RV, labels_of
 from cardiacmr.networks.cine.checks import LEAST_CONTRAST, check_heart, doubtful_ends, doubtful_outlines
-from cardiacmr.networks.cine.inference import class_maps, heart_window
-from cardiacmr.networks.cine.mending import mend_in_stack, mend_in_time
-from cardiacmr.networks.cine.presence import LV_FROM, RV_FROM, slices_inside
+from cardiacmr.networks.cine.inference import class_maps, heart_window, network_images
+from cardiacmr.networks.cine.mending import mend_images, mend_in_stack, mend_in_time
+from cardiacmr.networks.cine.presence import LV_FROM, RV_FROM, slices_inside, up_to_base
 from cardiacmr.networks.runner import Ensemble
 from cardiacmr.networks.shapes import check_bright_blood, presence_of
 from cardiacmr.results.warnings import networks as warn
@@ -27,13 +27,18 @@ def segment_ventricles(study: Study, seed: Voxel | None, weights: str, progress:
     near = None if seed is None else stored.index(seed[::-1], study.pixels.shape)[1:]
     window, magnification = heart_window(pixels, stored.pair(study.geometry.pixel_mm), slice_mm, near)
     ensemble = Ensemble("cine8bit" if beating else "cine", magnification * slice_mm, weights)
-    maps = class_maps(pixels, window, ensemble, progress)
+    images = network_images(pixels, window)
+    replaced = mend_images(images, closed=closed) if beating else np.zeros(pixels.shape[:2], bool)
+    maps = class_maps(images, ensemble, progress)
 
     progress(0.9, "Drawing the contours")
-    replaced = mend_in_time(maps, closed=closed) if beating else np.zeros(pixels.shape[:2], bool)
+    if beating:
+        replaced |= mend_in_time(maps, closed=closed)
     filled = mend_in_stack(maps)
     presence = {"LV": presence_of(maps[:, CAVITY] + maps[:, MUSCLE]), "RV": presence_of(maps[:, RV])}
-    left, right = slices_inside(presence["LV"], LV_FROM, closed=closed), slices_inside(presence["RV"], RV_FROM, closed=closed)
+    left = slices_inside(presence["LV"], LV_FROM, closed=closed)
+    presence["RV"] *= up_to_base(left, maps[:, CAVITY, :, ::4, ::4].sum((2, 3)))
+    right = slices_inside(presence["RV"], RV_FROM, closed=closed)
     found = np.stack(list(on_all_cores(lambda t: labels_of(window.restore(maps[t]), left[t], right[t]), range(len(maps)))))
     discs_ml = {
         side: np.count_nonzero(found == label.value, (2, 3)) * study.geometry.voxel_ml

@@ -38,17 +38,22 @@ def heart_window(
     return Window(widest.centre, size_for(side_mm, PIXEL_MM), PIXEL_MM, shape, magnified_mm), magnification
 
 
-def class_maps(pixels: np.ndarray, window: Window, ensemble: Ensemble, progress: Progress) -> np.ndarray:
+def network_images(pixels: np.ndarray, window: Window) -> np.ndarray:
+    """The window of every image, on one scale of grey: (phase, slice, row, column)."""
+    levels = window.grey_levels(pixels[:: max(len(pixels) // 4, 1)], GREY_FIELD_MM)
+    return np.stack(list(on_all_cores(lambda phase: normalise(window.cut(phase), levels), pixels)))
+
+
+def class_maps(images: np.ndarray, ensemble: Ensemble, progress: Progress) -> np.ndarray:
     """Probabilities of LV cavity, myocardium and RV cavity: (phase, class, slice, row, column)."""
-    count = len(pixels)
-    levels = window.grey_levels(pixels[:: max(count // 4, 1)], GREY_FIELD_MM)
+    count = len(images)
     variants = int(np.clip(PASSES // count, 1, MOST_VARIANTS))
     jobs = [(pair, variant) for pair in opposite_phases(count) for variant in range(variants)]
 
     def predict(job: tuple[list[int], int]) -> np.ndarray:
-        return ensemble.probabilities(normalise(window.cut(pixels[job[0]]), levels)[None], job[1])[1:].swapaxes(0, 1)
+        return ensemble.probabilities(images[job[0]][None], job[1])[1:].swapaxes(0, 1)
 
-    maps, asked = np.zeros((count, 3, pixels.shape[1], window.size, window.size), np.float32), np.zeros(count, np.float32)
+    maps, asked = np.zeros((count, 3, *images.shape[1:]), np.float32), np.zeros(count, np.float32)
     for done, ((pair, _), found) in enumerate(zip(jobs, on_all_cores(predict, jobs, MOST_AT_ONCE), strict=True), 1):
         maps[pair] += found
         asked[pair] += 1

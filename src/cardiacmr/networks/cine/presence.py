@@ -22,3 +22,14 @@ def slices_inside(presence: np.ndarray, least: float, *, closed: bool) -> np.nda
     for phase in range(len(gains) - 2, -1, -1):
         inside[phase] = np.where(np.abs(lead[phase]) > CHANGE_COST, inside[phase], inside[phase + 1])
     return inside[count : 2 * count] if closed else inside
+
+
+def up_to_base(left: np.ndarray, areas: np.ndarray) -> np.ndarray:
+    """Per (phase, slice), whether it lies no further towards the atria than the LV's slices `left`, whose areas are given.
+
+    What looks like RV past them is atrium and pulmonary artery: none of ACDC's 170 training stacks has RV there.
+    """
+    from_first, from_last = np.logical_or.accumulate(left, 1), np.logical_or.accumulate(left[:, ::-1], 1)[:, ::-1]
+    phases, inside = np.arange(len(left)), areas * left
+    first, last = inside[phases, left.argmax(1)], inside[phases, -1 - left[:, ::-1].argmax(1)]
+    return from_first if first.sum() > last.sum() else from_last

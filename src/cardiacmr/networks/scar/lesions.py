@@ -6,10 +6,11 @@ from scipy import ndimage
 from cardiacmr.results.warnings import networks as warn
 from cardiacmr.study import Geometry, Label, Notice, scar_of, wall_of
 
-SCAR_FROM, EVIDENT_FROM = 0.47, 0.65
+SCAR_FROM, EVIDENT_FROM = 0.53, 0.65
 LEAST_LESION_ML = 0.02  # of evidence, like the next three
 LEAST_IN_OWN_ML, LEAST_IN_GIVEN_ML = 0.2, 0.75  # in given contours the network is surer, of artefacts too
 CLEAR_ML = 2.5
+LARGE_ML = 2.0  # of likely scar: a faint lesion of this size counts, whereas artefacts are small
 MVO_PEAK_FROM, MVO_SHARE_OF_PEAK = 0.4, 0.3
 POSSIBLE_FROM, LEAST_POSSIBLE_ML = 0.3, 0.6
 
@@ -22,7 +23,7 @@ def _evidence_ml(probability: np.ndarray, geometry: Geometry) -> np.ndarray:
 def with_lesions(contours: np.ndarray, maps: np.ndarray, geometry: Geometry, least_ml: float) -> tuple[np.ndarray, np.ndarray]:
     """The contours' labels with scar and MVO inside their myocardium, and each myocardial voxel's probability of scar.
 
-    A heart with less evidence than `least_ml` has no scar.
+    A heart with less evidence than `least_ml` has no scar, unless it is large.
     """
     wall = wall_of(contours)
     muscle, scar, mvo = maps[Label.MYOCARDIUM :, wall]
@@ -32,7 +33,7 @@ def with_lesions(contours: np.ndarray, maps: np.ndarray, geometry: Geometry, lea
     likely = probability > SCAR_FROM
     lesions, _ = ndimage.label(likely, np.ones((3, 3, 3)))
     evidence_ml = np.bincount(lesions[likely], _evidence_ml(probability[likely], geometry), minlength=1)
-    if evidence_ml.sum() >= least_ml:
+    if evidence_ml.sum() >= least_ml or np.count_nonzero(likely) * geometry.voxel_ml >= LARGE_ML:
         kept = (evidence_ml >= LEAST_LESION_ML)[lesions]
         labels[kept] = Label.SCAR
         if (peak := core[kept].max(initial=0)) > MVO_PEAK_FROM:

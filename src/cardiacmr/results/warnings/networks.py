@@ -20,7 +20,7 @@ SLICE_MENDED = WarningKind(
 IMAGES_MENDED = WarningKind(
     "images_mended",
     "note",
-    "Contours that broke with the phases before and after them were taken from those phases, in {count} of the images.",
+    "In {count} of the images, the contours were taken from the phases before and after, with which they did not agree.",
 )
 SMALL_SCAR = WarningKind(
     "uncertain_scar",
