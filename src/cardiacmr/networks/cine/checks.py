@@ -48,9 +48,8 @@ def doubtful_ends(side: str, presence: np.ndarray, discs_ml: np.ndarray, possibl
                 matters, quantity, unit = abs(other - own) > VOLUME_MATTERS * own, "the volume", " mL"
             if matters:
                 stake = {"quantity": quantity, "own": f"{own:.0f}{unit}", "other": f"{other:.0f}{unit}"}
-                yield warn.UNCERTAIN_BASE(
-                    slice=k, phase=phase, side=side, choice="Without" if discs_ml[phase, k] else "With", **stake
-                )
+                kind = warn.UNCERTAIN_BASE if side == "LV" else warn.RV_UNCERTAIN_BASE
+                yield kind(slice=k, phase=phase, side=side, choice="Without" if discs_ml[phase, k] else "With", **stake)
 
 
 def doubtful_outlines(cavity: np.ndarray, discs_ml: np.ndarray) -> Iterator[Notice]:

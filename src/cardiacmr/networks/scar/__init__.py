@@ -12,7 +12,8 @@ from cardiacmr.networks.scar.right_ventricle import with_right_ventricle
 from cardiacmr.networks.shapes import check_bright_blood, left_ventricle, presence_of
 from cardiacmr.study import Geometry, Label, Progress, Segmentation, Study
 
-PRESENT_FROM, LEAST_CERTAINTY = 0.6, 0.88
+PRESENT_FROM = 0.6
+LEAST_CERTAINTY, LEAST_CERTAINTY_ALONE = 0.88, 0.94  # a stomach can look much like an LV, but has no RV beside it
 LEAST_CONTRAST = 0.06  # half of the faintest study in the public data
 LEAST_MUSCLE_ML = 5.0
 
@@ -52,6 +53,8 @@ def predict(study: Study, contours: np.ndarray | None, weights: str, progress: P
     outline = _contours(study, maps) if given is None else given
     if not (outline == Label.RV.value).any() and (outline == Label.CAVITY.value).any():
         outline = with_right_ventricle(study, outline)
+    if given is None:
+        _check_certainty(outline, maps)
     return Prediction(outline[None], maps, study.geometry, contours is not None, ensemble.checksum)
 
 
@@ -59,7 +62,13 @@ def _contours(study: Study, maps: np.ndarray) -> np.ndarray:
     cavity, wall = maps[Label.CAVITY], maps[Label.MYOCARDIUM :].sum(0)
     labels = left_ventricle(cavity, wall, presence_of(cavity + wall) > PRESENT_FROM)
     enough = np.count_nonzero(labels == Label.MYOCARDIUM) * study.geometry.voxel_ml >= LEAST_MUSCLE_ML
-    if not enough or not (labels == Label.CAVITY).any() or (cavity + wall)[labels > 0].mean() < LEAST_CERTAINTY:
+    if not enough or not (labels == Label.CAVITY).any():
         raise InputError(NO_HEART)
     check_bright_blood(study.pixels[0], labels, LEAST_CONTRAST)
     return labels
+
+
+def _check_certainty(labels: np.ndarray, maps: np.ndarray) -> None:
+    right = labels == Label.RV.value
+    if maps[1:, (labels > 0) & ~right].sum(0).mean() < (LEAST_CERTAINTY if right.any() else LEAST_CERTAINTY_ALONE):
+        raise InputError(NO_HEART)
