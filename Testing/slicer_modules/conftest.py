@@ -82,6 +82,12 @@ def heart():
 
 
 @pytest.fixture(scope="session")
+def examination():
+    """A whole heartbeat with long-axis views, and late enhancement of the same heart."""
+    return phantom.examination_phantom(phases=12, **SMALL)
+
+
+@pytest.fixture(scope="session")
 def infarct():
     return phantom.lge_phantom(mvo=True, **SMALL)
 
@@ -102,6 +108,16 @@ def cine(host, cine_panel, heart):
     from .steps import with_labels
 
     case = with_labels(cine_panel.logic.add(heart.study, "Heart"), heart.labels)
+    host.settle()
+    return case
+
+
+@pytest.fixture
+def beat(host, red_view, cine_panel, examination):
+    """As `cine`, over a whole heartbeat and in the short-axis view."""
+    from .steps import with_labels
+
+    case = with_labels(cine_panel.logic.add(examination[0].study, "Heart"), examination[0].labels)
     host.settle()
     return case
 

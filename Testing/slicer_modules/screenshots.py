@@ -10,10 +10,15 @@ from pathlib import Path
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 os.environ.setdefault("VTK_DEFAULT_OPENGL_WINDOW", "vtkEGLRenderWindow")
 
+import numpy as np
 from PIL import Image, ImageQt
 from PySide6.QtGui import QImage
 
-from cardiacmr.mrml import views
+from cardiacmr.mrml import layout, views
+from cardiacmr.mrml.mouse import voxels_in
+from cardiacmr.mrml.opening import Stack
+from cardiacmr.mrml.segments import ENDO
+from cardiacmr.phantom import examination_phantom
 
 from .slicer_host.application import Host
 from .slicer_host.viewers import SliceView, ThreeDView
@@ -51,6 +56,29 @@ def shot(view):
     return Image.fromarray(view.picture())
 
 
+def examination_views(host, red, solid):
+    """The cardiac layout's views, but for the chart."""
+    beside, long_axes = (
+        SliceView(layout.PARTNER_VIEW, (450, 450)),
+        [SliceView(name, (400, 340)) for name in layout.LONG_AXIS_VIEWS],
+    )
+    panel, (cine, lge) = host.select("CardiacMyoSeg").panel, examination_phantom()
+    stacks = {"cine": Stack(cine.study, None, [view.study for view in cine.long_axis]), "scar": Stack(lge.study)}
+    case = panel.logic.add_stacks(stacks, "Phantom")
+    case.analyse()
+    case.partner.analyse()
+    case.set_beating(True)
+    host.settle()
+    host.click(panel.valves["lv"].place_button)
+    for hinge in cine.long_axis[0].mitral_mm[case.images.phase]:
+        long_axes[0].click(hinge * (-1, -1, 1))
+        host.settle()
+    rows = joined([shot(red), shot(beside), shot(solid).crop((130, 0, 430, 450))]), joined([shot(view) for view in long_axes])
+    for view in (beside, *long_axes):
+        view.close()
+    return joined(rows, across=False)
+
+
 def main(study):
     host = Host()
     for name in ("CardiacMyoSeg", "CardiacScarQuant"):
@@ -64,11 +92,19 @@ def main(study):
     case = panel.logic.load(study)
     host.settle()
     host.click(panel.method.analyse_button)
-    diastole, hearts = shot(red), shot(solid)
-    views.go_to(case.images, phase=case.analysis.results["es_phase"])
+    hearts, ed, index = shot(solid), case.images.phase, views.slice_on_show(case.images)
+    case.exclude_slice("base")
     host.settle()
-    cine_views = joined([diastole, shot(red), hearts])
-    save(cine_views, "docs/images/slicer-cine-views.png")
+    host.click(panel.correction.sheet.button(ed, index))
+    host.click(panel.contours.buttons[ENDO])
+    handles, diastole = case.images.world_at(voxels_in(case.handles.tool.node, case.images)), shot(red)
+    inwards = handles.mean(0) - handles[3]
+    red.drag(handles[3], handles[3] + 7 * inwards / np.linalg.norm(inwards), host.settle)
+    dragged = shot(red)
+    host.keys(host.viewport, "Right")
+    save(joined([diastole, dragged, shot(red)]), "docs/images/slicer-cine-views.png")
+    host.keys(host.viewport, "Left")
+    cine_views = joined([diastole, dragged, hearts])
     controls, results = panel_columns(host, widget, panel.results.table)
     save(joined([controls, results]), "docs/images/slicer-cine-panel.png")
 
@@ -84,8 +120,10 @@ def main(study):
     save(scar_views, "docs/images/slicer-scar-views.png")
     save(joined(panel_columns(host, widget, panel.results.table)), "docs/images/slicer-scar-panel.png")
 
+    save(examination_views(host, red, solid), "docs/images/slicer-cine-layout.png")
+
     shown = joined([cine_views, scar_views], across=False)
-    save(joined([results.crop((0, 0, results.width, shown.height)), shown]), "Resources/Screenshots/overview.png")
+    save(joined([controls.crop((0, 0, controls.width, shown.height)), shown]), "Resources/Screenshots/overview.png")
     save(
         ImageQt.fromqimage(QImage(str(ROOT / "CardiacMyoSeg/Resources/Icons/CardiacMyoSeg.svg"))), "Resources/Icons/CardiacMR.png"
     )

@@ -2,6 +2,7 @@
 
 import json
 import runpy
+from math import isclose
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -29,15 +30,19 @@ def command_line(task, path, out, *options):
     return json.loads((out / "results.json").read_bytes())
 
 
-def assert_same_numbers(found, expected, tolerance=1e-6):
-    assert found.keys() == expected.keys()
-    for key, value in expected.items():
-        if isinstance(value, float) or (isinstance(value, list) and key != "warnings"):
-            np.testing.assert_allclose(np.array(found[key], float), np.array(value, float), tolerance, 1e-4, err_msg=key)
-        elif key == "parameters":
-            assert found[key].keys() == value.keys()
-        else:
-            assert found[key] == value, key
+def assert_same_numbers(found, expected, tolerance=1e-6, key=""):
+    if isinstance(expected, dict):
+        assert found.keys() == expected.keys(), key
+        for name in expected if key != "parameters" else ():
+            assert_same_numbers(found[name], expected[name], tolerance, name)
+    elif isinstance(expected, list):
+        assert len(found) == len(expected), key
+        for one, other in zip(found, expected, strict=True):
+            assert_same_numbers(one, other, tolerance, key)
+    elif isinstance(expected, float):
+        assert isclose(found, expected, rel_tol=tolerance, abs_tol=1e-4), (key, found, expected)
+    else:
+        assert found == expected, (key, found, expected)
 
 
 def reopen(host, folder):
@@ -47,6 +52,15 @@ def reopen(host, folder):
     host.settle()
     assert slicer.mrmlScene.ReadFromMRB(str(folder / "scene.mrb"), True)
     host.settle()
+
+
+def show_image(host, panel, phase, index):
+    """One click on the contact sheet."""
+    host.click(panel.correction.sheet.button(int(phase), int(index)))
+
+
+def undo(host, panel, keys="Ctrl+Z"):
+    host.keys(panel.correction.sheet.widget, keys)
 
 
 def editor_of(host, panel):

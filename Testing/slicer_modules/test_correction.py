@@ -60,7 +60,7 @@ def test_the_editors_undo_never_takes_back_an_exclude(host, cine_panel, cine, he
         reopen(host, tmp_path)
     case, stroke = cine_panel.case, middle_slice(heart.labels[0] == Label.CAVITY)
     (editor := editor_of(host, cine_panel)).paint("endocardium", stroke, erase=True)
-    host.click(cine_panel.phases.slice_buttons["base"][1])
+    case.exclude_slice("apex")
     before = case.analysis.results
     editor.logic.Undo()
     assert case.current().results == before
@@ -90,6 +90,7 @@ def test_the_editor_opens_on_the_phase_on_show_and_lets_segments_overlap(host, c
     editor = editor_of(host, cine_panel).logic
     assert (host.current, cine.images.phase, cine.images.browser.GetPlaybackActive()) == ("SegmentEditor", 4, False)
     assert (editor.GetSegmentationNode(), editor.GetSourceVolumeNode()) == (cine.result.segmentation, cine.volume)
+    assert host.toolbar is cine.images.browser
     assert editor.GetSegmentation() is cine.result.sequence.GetNthDataNode(4).GetSegmentation()
     assert editor.GetSegmentEditorNode().GetOverwriteMode() == slicer.vtkMRMLSegmentEditorNode.OverwriteNone
 
@@ -126,48 +127,17 @@ def test_playing_through_the_phases_is_no_edit_and_measures_nothing_again(host, 
     assert cine.analysis is analysis
 
 
-@pytest.mark.parametrize(("end", "place"), [("base", -1), ("apex", 0)])
-def test_an_end_slice_is_excluded_in_one_phase_and_comes_back_exactly(host, cine_panel, cine, heart, end, place, tmp_path):
-    before, (include, exclude) = cine.analysis, cine_panel.phases.slice_buttons[end]
-    cine_panel.phases.slider.value = 1
-    host.click(exclude)
-    ventricle = np.isin(heart.labels[1], [Label.CAVITY, Label.MYOCARDIUM])
-    index, expected = np.flatnonzero(ventricle.any((1, 2)))[place], heart.labels.copy()
-    expected[1, index][ventricle[index]] = 0
-    assert np.array_equal(cine.analysis.segmentation.labels, expected)
-    reopen(host, tmp_path)
-    assert np.array_equal(cine_panel.case.analysis.segmentation.labels, expected)
-    host.click(include)
-    assert np.array_equal(cine_panel.case.analysis.segmentation.labels, before.segmentation.labels)
-    assert not cine_panel.case.analysis.results["edited"]
-
-
 def test_after_reopening_a_scene_both_kinds_of_edit_reach_the_views_and_the_numbers(host, cine_panel, cine, heart, tmp_path):
     reopen(host, tmp_path)
     case, cavity = cine_panel.case, heart.labels[0] == Label.CAVITY
-    host.click(cine_panel.phases.slice_buttons["base"][1])
-    cavity[np.flatnonzero(cavity.any((1, 2)))[-1]] = False
+    case.exclude_slice("apex")
+    cavity[np.flatnonzero(cavity.any((1, 2)))[0]] = False
     editor_of(host, cine_panel).paint("endocardium", erased := middle_slice(cavity), erase=True)
     host.settle()
     assert np.array_equal(case.analysis.segmentation.labels[0] == Label.CAVITY, cavity & ~erased)
     assert np.array_equal(case.analysis.segmentation.labels[0] == Label.RV, heart.labels[0] == Label.RV)
     shown = slicer.util.arrayFromSegmentBinaryLabelmap(case.result.segmentation, "endocardium", case.volume)
     assert np.array_equal(shown > 0, cavity & ~erased)
-
-
-def test_a_basal_slice_that_was_never_segmented_takes_the_nearest_phases_contours(host, cine_panel, cine, heart):
-    before, discs = volumes(cine), (heart.labels == Label.CAVITY).sum((2, 3)) * heart.study.geometry.voxel_ml
-    host.click(cine_panel.phases.go_buttons["es_phase"])
-    host.click(cine_panel.phases.slice_buttons["base"][0])
-    added = discs[:, np.flatnonzero(discs[heart.es_phase])[-1] + 1]
-    assert (volumes(cine) - before)[heart.es_phase] in [pytest.approx(disc) for disc in added if disc]
-    assert np.count_nonzero(volumes(cine) - before) == 1
-
-
-def test_including_slices_stops_at_the_end_of_the_stack(host, cine_panel, cine):
-    while not host.errors:
-        host.click(cine_panel.phases.slice_buttons["base"][0])
-    assert host.errors.pop() == "The stack has no further slice towards the base."
 
 
 def test_end_systole_is_set_and_released_in_one_click_each(host, cine_panel, cine, heart):

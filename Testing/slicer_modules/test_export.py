@@ -38,7 +38,8 @@ def test_earlier_results_are_replaced_only_when_the_reader_agrees(host, cine_pan
     cine_panel.export.report.checked = False
     export(host, cine_panel, tmp_path)
     first = (tmp_path / "results.json").read_bytes()
-    host.click(cine_panel.phases.slice_buttons["base"][1])
+    cine.exclude_slice("base")
+    host.settle()
     assert not cine_panel.export.status.visible
     export(host, cine_panel, tmp_path, False)
     assert (tmp_path / "results.json").read_bytes() == first

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 import slicer
 
+from cardiacmr.mrml.nodes import STATE, read_state
 from cardiacmr.mrml.points import INSERTIONS, SEED
 
 from .steps import reopen
@@ -22,6 +23,7 @@ def test_a_stored_scene_opens_whole_with_the_same_numbers(host, bundle, saved_ag
     for case in (scar, cine):
         for result, expected in zip(case.results, json.loads(bundle.with_suffix(".json").read_bytes())[case.task], strict=True):
             case.choose(result)
+            expected.pop("papillary_mass_g", None)  # its mask is not stored, and is found in a better way since
             found = case.current().results
             assert {key: found[key] for key in expected} == {key: pytest.approx(value, 1e-4) for key, value in expected.items()}
             assert (found["height_cm"], case.analysis.study.patient.name) == (180, "Phantom^Heart")
@@ -30,5 +32,12 @@ def test_a_stored_scene_opens_whole_with_the_same_numbers(host, bundle, saved_ag
     assert (levels["series_chosen"], levels["stored"]) == ("note", "check")
     assert (len(cine.points.voxels(SEED)), cine.settings["es_phase"], scar.settings["parameters"]) == (1, 1, {"nsd": {"n": 3}})
     assert scar.analysis.results["parameters"]["threshold"] > 0
-    cine.include_slice("base")
-    assert not cine.current().results["edited"]
+    (place,) = read_state(cine.result.node)["excluded"]
+    cine.set_share("lv", *map(int, place.split(",")), 1)
+    assert not cine.result.changed
+
+
+def test_overrides_of_format_1_that_lost_their_meaning_are_dropped(cine):
+    overrides = {"kmeans": {"blood_from": 0.5, "merge_within": 0.2}, "dp": {"merge_within": 1}}
+    cine.node.SetAttribute(STATE, json.dumps({"format_version": 1, "parameters": overrides}))
+    assert cine.settings["parameters"] == {"kmeans": {}, "dp": {"merge_within": 1}}

@@ -15,6 +15,21 @@ class User : public QObject {
 public Q_SLOTS:
   void click(QWidget* widget, int x, int y) { QTest::mouseClick(widget, Qt::LeftButton, {}, QPoint(x, y)); }
   void key(QWidget* widget, int key) { QTest::keyClick(widget, Qt::Key(key)); }
+  void keys(QWidget* widget, const QString& sequence) {
+    widget->activateWindow();
+    widget->setFocus();
+    QApplication::processEvents();
+    QTest::keySequence(widget, QKeySequence(sequence));
+  }
+  void drag(QWidget* widget, int x, int y, int toX) {
+    QTest::mousePress(widget, Qt::LeftButton, {}, QPoint(x, y));
+    for (const int at : {(x + toX) / 2, toX}) {
+      QMouseEvent event(QEvent::MouseMove, QPointF(at, y), Qt::NoButton, Qt::LeftButton, {});
+      QApplication::sendEvent(widget, &event);
+      wait(5);
+    }
+    QTest::mouseRelease(widget, Qt::LeftButton, {}, QPoint(toX, y));
+  }
   void write(QWidget* widget, const QString& text) { QTest::keyClicks(widget, text); }
   void wheel(QWidget* widget, int notches) {
     const QPoint middle = widget->rect().center();

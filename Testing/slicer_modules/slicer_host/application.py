@@ -52,6 +52,7 @@ class Host:
     Attributes:
         answers: what the user will give to the next file dialogs and questions, in order.
         errors: the error dialogs that were shown.
+        viewport: the widget that would hold the views.
         faults: exceptions in slots and observers, which Slicer would only print.
     """
 
@@ -74,6 +75,9 @@ class Host:
         )
         slicer.qMRMLNodeComboBox, slicer.dicomDatabase = toolkit.qMRMLNodeComboBox, dicom.Database()
         slicer.app = SimpleNamespace(testingEnabled=lambda: False)
+        slicer.app.layoutManager = lambda: SimpleNamespace(viewport=lambda: self.viewport)
+        slicer.util.showStatusMessage = lambda text: setattr(self, "status", text)
+        slicer.modules.sequences.showSequenceBrowser = lambda browser: setattr(self, "toolbar", browser)
         slicer.util.mainWindow = lambda: None
         slicer.util.errorDisplay = self._show_error
         slicer.util.confirmOkCancelDisplay = lambda text: self.answers.pop(0)
@@ -87,7 +91,8 @@ class Host:
                 selector.setMRMLScene(None)
         SELECTORS.clear()
         toolkit.LIVING.clear()
-        self.windows = []
+        self.windows, self.viewport, self.status, self.toolbar = [], qt.QWidget(), "", None
+        self.viewport.visible = True
         self.widgets, self.current = {}, None
         self.answers, self.errors, self.faults, self.opened = [], [], [], []
         start_scene()
@@ -147,6 +152,10 @@ class Host:
 
     def click(self, button):
         self.press(button)
+        self.settle()
+
+    def keys(self, widget, sequence):
+        user.keys(widget, sequence)
         self.settle()
 
     def choose(self, combo, item):

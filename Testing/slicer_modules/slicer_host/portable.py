@@ -12,7 +12,7 @@ from PySide6 import QtCore, QtGui, QtWidgets
 from PySide6.QtTest import QTest
 
 from . import imitations
-from .conventions import LIVING, Constant, expose
+from .conventions import LIVING, Constant, _outward, expose
 
 __all__ = ["LIVING", "ctk", "qMRMLNodeComboBox", "qt", "user"]
 
@@ -48,6 +48,20 @@ class User:
     def key(self, widget, key):
         QTest.keyClick(widget.real, _Qt.Key(int(key)))
 
+    def keys(self, widget, sequence):
+        """With the focus in the widget, so that shortcuts apply."""
+        widget.real.activateWindow()
+        widget.real.setFocus()
+        _application.processEvents()
+        QTest.keySequence(widget.real, QtGui.QKeySequence(sequence))
+
+    def drag(self, widget, x, y, to_x):
+        QTest.mousePress(widget.real, _Qt.LeftButton, pos=QtCore.QPoint(x, y))
+        for at in ((x + to_x) // 2, to_x):
+            QTest.mouseMove(widget.real, QtCore.QPoint(at, y))
+            self.wait(5)
+        QTest.mouseRelease(widget.real, _Qt.LeftButton, pos=QtCore.QPoint(to_x, y))
+
     def write(self, widget, text):
         QTest.keyClicks(widget.real, text)
 
@@ -64,7 +78,7 @@ class User:
 
 user = User()
 _object = expose(QtCore.QObject, methods="children inherits installEventFilter parent")
-expose(QtCore.QSize, methods="height")
+expose(QtGui.QClipboard, methods="setText text")
 expose(QtCore.QPoint, methods="x y")
 expose(QtCore.QRect, methods="center")
 expose(QtGui.QFontMetrics, methods="height")
@@ -72,11 +86,11 @@ expose(_W.QListWidgetItem, methods="text")
 _widget = expose(
     _W.QWidget,
     _object,
-    properties="enabled visible toolTip styleSheet sizeHint width height",
-    methods="layout setFixedHeight fontMetrics",
+    properties="enabled visible toolTip styleSheet sizeHint width height minimumWidth",
+    methods="layout setFixedHeight setFixedSize fontMetrics",
 )
 _layout = expose(_W.QLayout, _object, methods="addWidget setContentsMargins")
-_button = expose(_W.QAbstractButton, _widget, properties="text checked checkable", signals="clicked()")
+_button = expose(_W.QAbstractButton, _widget, properties="text checked checkable icon iconSize", signals="clicked()")
 _view = expose(
     _W.QAbstractItemView,
     _widget,
@@ -88,6 +102,11 @@ _classes = [
     _widget,
     _view,
     expose(QObject),
+    expose(QtCore.QSize, methods="height"),
+    expose(QtGui.QIcon),
+    expose(QtGui.QKeySequence),
+    expose(QtGui.QShortcut, _object, properties="key context enabled", signals="activated()"),
+    expose(_W.QGridLayout, _layout, methods="setSpacing setColumnStretch"),
     expose(QtCore.QEvent, methods="type ignore", Wheel=Constant(QtCore.QEvent.Wheel)),
     expose(_W.QHBoxLayout, _layout),
     expose(_W.QVBoxLayout, _layout, methods="addStretch"),
@@ -103,7 +122,12 @@ _classes = [
         methods="itemText findText clear addItems",
         signals="activated(int)",
     ),
-    expose(_W.QSlider, _widget, properties="value maximum sliderPosition", signals="valueChanged(int) actionTriggered(int)"),
+    expose(
+        _W.QSlider,
+        _widget,
+        properties="value maximum sliderPosition sliderDown",
+        signals="valueChanged(int) actionTriggered(int) sliderReleased()",
+    ),
     expose(_W.QProgressBar, _widget, properties="value format"),
     expose(
         _W.QDoubleSpinBox,
@@ -144,11 +168,12 @@ _classes = [
     ),
 ]
 _CONSTANTS = "AlignLeft", "AlignRight", "AlignCenter", "AlignVCenter", "Horizontal", "PlainText", "ScrollBarAlwaysOff"
-_CONSTANTS += "Key_Down", "Key_Return", "Key_Right"
+_CONSTANTS += "Key_Down", "Key_Return", "Key_Right", "WidgetWithChildrenShortcut"
 
 qt = SimpleNamespace(
     **{each.__name__: each for each in _classes},
     Qt=SimpleNamespace(**{name: Constant(getattr(_Qt, name)) for name in _CONSTANTS}),
+    QApplication=SimpleNamespace(clipboard=lambda: _outward(_application.clipboard())),
     QUrl=SimpleNamespace(fromLocalFile=lambda path: QtCore.QUrl.fromLocalFile(path)),
 )
 ctk = SimpleNamespace(ctkCollapsibleButton=expose(ctkCollapsibleButton, _widget, properties="text collapsed"))

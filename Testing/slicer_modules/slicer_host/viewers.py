@@ -81,10 +81,26 @@ class SliceView(View):
     def click(self, ras):
         """Scroll to the point and click on it."""
         self.node.JumpSliceByOffsetting(*ras)
+        self._send(ras, "MouseMove", "LeftButtonPress", "LeftButtonRelease")
+
+    def right_click(self, ras):
+        self._send(ras, "MouseMove", "RightButtonPress", "RightButtonRelease")
+
+    def drag(self, start, end, meanwhile):
+        """`meanwhile` runs after each movement, as the application's event loop would."""
+        self.picture()  # a handle is found where it was drawn
+        self._send(start, "MouseMove", "LeftButtonPress")
+        for place in np.linspace(start, end, 3)[1:]:
+            self._send(place, "MouseMove")
+            meanwhile()
+        self._send(end, "LeftButtonRelease")
+        meanwhile()
+
+    def _send(self, ras, *events):
         x, y = np.linalg.solve(slicer.util.arrayFromVTKMatrix(self.node.GetXYToRAS()), [*ras, 1])[:2]
         self.interactor.SetEventInformation(round(x), round(y))
-        for event in ("MouseMoveEvent", "LeftButtonPressEvent", "LeftButtonReleaseEvent"):
-            self.interactor.InvokeEvent(event)
+        for event in events:
+            self.interactor.InvokeEvent(f"{event}Event")
 
 
 class ThreeDView(View):

@@ -20,13 +20,14 @@ def shows_other_images(composite: Any, own: Iterable[Any]) -> bool:
     return bool(seen) and seen not in {volume.GetID() for volume in own}
 
 
-def confine(nodes: Iterable[Any], volume: Any, overlays: list[Any]) -> None:
-    """Draw the nodes and overlays only in views of the volume. The reader's own choice of views holds until those change."""
+def confine(nodes: Iterable[Any], volume: Any, overlays: list[Any], long_axes: Iterable[Any]) -> None:
+    """Draw the nodes and overlays only in views of the study. The reader's own choice of views holds until those change."""
     for composite in composites():
         is_overlaid = composite.GetForegroundVolumeID() in {overlay.GetID() for overlay in overlays}
         if is_overlaid and composite.GetBackgroundVolumeID() != volume.GetID():
             composite.SetForegroundVolumeID(None)
-    barred = sorted(each.GetLayoutName() for each in composites() if shows_other_images(each, [volume, *overlays]))
+    own = [volume, *overlays, *long_axes]
+    barred = sorted(each.GetLayoutName() for each in composites() if shows_other_images(each, own))
     allowed = [view for view in slicer.util.getNodesByClass("vtkMRMLSliceNode") if view.GetLayoutName() not in barred]
     for display in filter(None, (node.GetDisplayNode() for node in nodes)):
         if (display.GetAttribute(_BARRED) or "") != ",".join(barred):

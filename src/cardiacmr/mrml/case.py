@@ -1,6 +1,8 @@
 """One study under one task: its settings, markups, results and the nodes that show them. All of it lives in the scene."""
 
+import json
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, ClassVar
 
 import numpy as np
@@ -8,17 +10,24 @@ import slicer
 import vtk
 
 from cardiacmr.errors import InputError
-from cardiacmr.mrml import apart, views
+from cardiacmr.measure.table import rows_of
+from cardiacmr.mrml import apart, mouse, views
+from cardiacmr.mrml.handles import Handles
+from cardiacmr.mrml.history import History, Step
 from cardiacmr.mrml.identity import new_name
+from cardiacmr.mrml.long_axis import LongAxes
 from cardiacmr.mrml.models import Models
-from cardiacmr.mrml.nodes import read_state, referenced, rename, write_state
+from cardiacmr.mrml.nodes import STATE, in_scene, read_state, referenced, rename, write_state
 from cardiacmr.mrml.origin import vet
 from cardiacmr.mrml.outputs import Outputs
 from cardiacmr.mrml.points import INSERTIONS, Points
-from cardiacmr.mrml.result import Result, remove_deleted_results
+from cardiacmr.mrml.result import BEFORE_THRESHOLD, Result, remove_deleted_results
 from cardiacmr.mrml.volumes import Images
+from cardiacmr.options import Options
 from cardiacmr.results import Results
 from cardiacmr.study import Analysis, Label, Progress, Segmentation, Study, Task, no_progress
+
+_PATIENT = ("height_cm", "weight_kg", "age_years", "sex")
 
 
 class Case:
@@ -28,11 +37,13 @@ class Case:
         analysis: the current result as of the last `refresh`, or None.
         problem: why the study cannot be used, or why its result has no numbers.
         is_usable: whether the volume can be read as a study at all.
+        partner: the case of the examination's other stack, as of the logic's last `refresh`.
+        is_adjusting: set while one correction goes through several values, which are then one step to undo.
     """
 
     task: ClassVar[Task]
     keys: ClassVar[tuple[str, ...]]
-    defaults: ClassVar[dict[str, Any]] = {"method": "network", "parameters": {}, "height_cm": None, "weight_kg": None}
+    defaults: ClassVar[dict[str, Any]] = {"method": "network", "parameters": {}, **dict.fromkeys(_PATIENT)}
 
     def __init__(self, node: Any) -> None:
         self.node, self.outputs, self.points = node, Outputs(node), Points(node)
@@ -41,6 +52,10 @@ class Case:
         self.problem, self.is_usable = "", True
         self._results: dict[Any, Result] = {}
         self._seen: Any = None
+        self.partner: Case | None = None
+        self.long_axes, self.handles, self.history = LongAxes(node), Handles(), History()
+        self.is_adjusting = False
+        self._drags, self._step = mouse.Drags(), list[Step]()  # the present step, if the result can be read
 
     @property
     def volume(self) -> Any:
@@ -76,12 +91,28 @@ class Case:
 
     def named_nodes(self) -> list[tuple[str, Any]]:
         """The nodes that were made for the study, each with what follows the study's name in its own."""
-        groups = [self.outputs.nodes, self.points.nodes, *(result.named_nodes for result in self.results)]
+        groups = [self.outputs.nodes, self.points.nodes, self.long_axes.named_nodes]
+        groups += [result.named_nodes for result in self.results]
         return [pair for group in groups for pair in group.items()]
 
     def drawn_nodes(self) -> list[Any]:
         """What is drawn over the images."""
-        return [*self.points.nodes.values(), *(result.segmentation for result in self.results)]
+        return [*self._markups, *(result.segmentation for result in self.results)]
+
+    def tools(self) -> list[mouse.Tool]:
+        return [self.handles.tool]
+
+    @property
+    def _markups(self) -> list[Any]:
+        return [*self.points.nodes.values(), *filter(None, (tool.node for tool in self.tools()))]
+
+    def put_down_tools(self) -> None:
+        self.handles.put_down()
+        for tool in self.tools():
+            tool.close()
+
+    def confine(self) -> None:
+        apart.confine(self.drawn_nodes(), self.volume, self._overlays, self.long_axes.volumes)
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -93,10 +124,12 @@ class Case:
         if unknown := settings.keys() - self.defaults.keys():
             raise InputError(f"There is no setting {min(unknown)!r}. There are: {', '.join(self.defaults)}.")
         write_state(self.node, **settings)
+        if self.partner and (shared := {name: value for name, value in settings.items() if name in _PATIENT}):
+            write_state(self.partner.node, **shared)
 
     def common_options(self) -> dict[str, Any]:
         settings = self.settings
-        options = {name: settings[name] for name in ("method", "height_cm", "weight_kg")}
+        options = {name: settings[name] for name in ("method", *_PATIENT)}
         return options | {
             "parameters": settings["parameters"].get(settings["method"], {}),
             "rv_insertions": self.points.voxels(INSERTIONS),
@@ -139,8 +172,8 @@ class Case:
 
     def adopt(self, analysis: Analysis) -> None:
         """Show a new result. Earlier ones are removed unless the reader edited them."""
-        earlier = self.results
-        self.add_result(analysis)
+        earlier, self.history = self.results, History()
+        self.add_result(analysis.segmentation)
         for each in earlier:
             if not self.is_worth_keeping(each):
                 each.remove()
@@ -148,11 +181,11 @@ class Case:
         if self.in_view:
             self.focus()
 
-    def add_result(self, analysis: Analysis) -> Result:
+    def add_result(self, found: Segmentation) -> Result:
         images = self.images
-        if images.shape != analysis.study.pixels.shape:
+        if images.shape != found.labels.shape:
             raise InputError("The study changed during the analysis. Analyse again.")
-        result = Result.create(images, self.keys, analysis.segmentation)
+        result = Result.create(images, self.keys, found)
         self.node.AddNodeReferenceID("results", result.node.GetID())
         self.choose(self.results[-1])
         return self.results[-1]
@@ -161,33 +194,121 @@ class Case:
         return result.holds_work(self.images) or result.segmentation is self.node.GetNodeReference("myocardium")
 
     def refresh(self) -> None:
-        """Bring the numbers, tables, chart and models in step with the scene. It costs little when nothing changed."""
+        """Take in what the mouse did, and bring numbers, tables, chart and models in step. It costs little if nothing changed."""
         remove_deleted_results()
         images, result = self.images, self.result
         self.is_usable = False
         if images.sequence:  # to find it once the volume is deleted
             self.node.SetNodeReferenceID("frames", images.sequence.GetID())
         try:
-            apart.confine(self.drawn_nodes(), self.volume, self._overlays)
+            self.confine()
             self._follow_renaming(images)
-            study_now = images.signature(), self.settings, self.points.voxels(INSERTIONS)
+            study_now = images.signature()
+            read_state(self.node)  # it refuses a newer format
             self.is_usable = True
-            if (seen := (result, result and result.signature(images), study_now)) != self._seen:
-                self._seen, self.analysis, self.problem = seen, None, ""
+            for node in self._markups:
+                mouse.stop_when_full(node)
+            if result and self.on_show:
+                self.follow_tools(images, result)
+            else:
+                self.put_down_tools()
+            if (study_now, self._corrections(images, result)) != self._seen:
+                self.analysis, self.problem, self._step = None, "", []
+                self._seen = study_now, self._corrections(images, result)
                 if result:
                     self._measure_again(images, result)
+                    self._seen = study_now, self._corrections(images, result)
         except InputError as error:
             self._seen, self.analysis, self.problem = None, None, str(error)
         finally:
             if self.analysis is None:
                 self.outputs.clear()
+        self._drags.watch(self._markups)
+        if self._step and not (self.is_adjusting or self._drags.active or mouse.is_placing(self.points.nodes.get(INSERTIONS))):
+            self.history.record(*self._step)
+
+    def _corrections(self, images: Images, result: Result | None) -> tuple[Any, ...]:
+        """Changes with each of them."""
+        own = result and (result.signature(images), result.node.GetAttribute(STATE))
+        return result, own, self.settings, self.points.voxels(INSERTIONS)
+
+    def follow_tools(self, images: Images, result: Result) -> None:
+        if not self._drags.active:
+            self.handles.apply(images, result)
+            self.handles.show(images, result)
 
     def _measure_again(self, images: Images, result: Result) -> None:
-        study, segmentation = images.study(), result.read(images)
+        study = images.study()
+        segmentation = self.read(images, study, result)
         self._follow_transform()
-        self.analysis = Analysis(self.task, study, segmentation, self.measure(study, segmentation))
-        self.outputs.show_numbers(self.analysis.results)
-        self.publish(self.analysis)
+        try:
+            self.analysis = Analysis(self.task, study, segmentation, self.measure(study, segmentation))
+            if not self.is_corrected:
+                write_state(result.node, before={row.key: row.value for row in rows_of(self.analysis.results)})
+            self.outputs.show_numbers(self.analysis.results)
+            self.publish(self.analysis)
+        finally:  # a correction that leaves nothing to measure can be undone too
+            own = {name: value for name, value in self.settings.items() if name not in Case.defaults}
+            self._step = [Step(result, result.content(images), own, self.points.voxels(INSERTIONS))]
+
+    def read(self, images: Images, study: Study, result: Result) -> Segmentation:
+        return result.read(images)
+
+    @property
+    def is_corrected(self) -> bool:
+        return bool(self.result and self.result.changed)
+
+    @property
+    def before(self) -> dict[str, float | None]:
+        """The numbers as they were before the first correction, by key."""
+        return dict(read_state(self.result.node).get("before", {})) if self.result else {}
+
+    def edit(self, key: str | None, *, anew: bool = False) -> None:
+        """Give a contour handles, or let the reader draw it where it is missing or `anew`. None takes them away."""
+        views.go_to(self.images)
+        if key and self.result:
+            self.handles.take_up(self.images, self.result, key, anew=anew)
+        else:
+            self.handles.put_down()
+
+    def undo(self) -> None:
+        self._go_through_history(-1)
+
+    def redo(self) -> None:
+        self._go_through_history(1)
+
+    def _go_through_history(self, by: int) -> None:
+        for node in self._markups:
+            mouse.stop_placing(node)
+        self.refresh()
+        if not (self._step and self.history.can_move(by)):
+            return
+        images, left, step = self.images, self._step[0].result, self.history.move(by)
+        result, origin = step.result, step.content.before_threshold
+        if result not in self.results:  # a threshold's goes once it is left
+            method = json.loads(step.content.state)["method"]
+            result = self.add_result(Segmentation(np.zeros(images.shape, np.uint8), method))
+            result.node.SetNodeReferenceID(BEFORE_THRESHOLD, origin.GetID() if in_scene(origin) else None)
+            self.history.replace_result(step.result, result)
+        self.choose(result)
+        result.restore(images, step.content)
+        write_state(self.node, **step.settings)
+        if step.insertions != self.points.voxels(INSERTIONS):
+            self.points.place(INSERTIONS, step.insertions)
+        if left is not result and left.node.GetNodeReference(BEFORE_THRESHOLD) and not self.is_worth_keeping(left):
+            left.remove()
+        with self.adjusting():
+            self.refresh()
+            self.history.amend(*self._step)
+
+    @contextmanager
+    def adjusting(self) -> Iterator[None]:
+        """What is done within is one step to undo."""
+        before, self.is_adjusting = self.is_adjusting, True
+        try:
+            yield
+        finally:
+            self.is_adjusting = before
 
     def _follow_renaming(self, images: Images) -> None:
         """Node names and paths come from file names, which often hold the identity that the reader is taking out."""
@@ -203,8 +324,11 @@ class Case:
 
     def _follow_transform(self) -> None:
         nodes = [node for result in self.results for node in (result.segmentation, result.probability)]
-        for node in filter(None, [*nodes, *self.points.nodes.values()]):
+        for node in filter(None, [*nodes, *self.points.nodes.values(), *self.long_axes.volumes]):
             node.SetAndObserveTransformNodeID(self.volume.GetTransformNodeID())
+
+    def measured_options(self, labels: np.ndarray) -> Options:
+        raise NotImplementedError
 
     def measure(self, study: Study, segmentation: Segmentation) -> Results:
         raise NotImplementedError
@@ -221,13 +345,19 @@ class Case:
     def focus(self) -> None:
         """Zoom the views on the ventricle, at end diastole."""
         if self.analysis:
-            phase = self.analysis.results["ed_phase"] if self.analysis.results["task"] == "cine" else 0
+            phase = ed_phase(self.analysis)
             labels = self.analysis.segmentation.labels[phase]
             index, row, column = np.argwhere((labels > 0) & (labels != Label.RV.value)).mean(0)
             views.go_to(self.images, phase=phase)
             views.look_at(self.images, (column, row, round(index)))
-            views.window_on(self.volume, self.analysis.study.pixels[phase][labels > 0], read_state(self.node).get("window"))
+            self.long_axes.show(self.images, (column, row, index))
+            self.fit_window()
             self.aim_camera(self.analysis)
+
+    def fit_window(self) -> None:
+        if analysis := self.analysis:
+            heart = analysis.study.pixels[ed_phase(analysis)][analysis.segmentation.labels[ed_phase(analysis)] > 0]
+            views.window_on(self.volume, heart, read_state(self.node).get("window"))
 
     def aim_camera(self, analysis: Analysis) -> None:
         raise NotImplementedError
@@ -243,7 +373,8 @@ class Case:
         self.refresh()
         if self.is_usable:
             views.show_study(self.images)
-            apart.confine(self.drawn_nodes(), self.volume, self._overlays)
+            self.long_axes.show(self.images, (np.array(self.images.shape[:0:-1]) - 1) / 2)
+            self.confine()
             self.focus()
 
     def events(self) -> Iterator[tuple[Any, Sequence[int]]]:
@@ -252,8 +383,13 @@ class Case:
         yield self.volume, (modified, self.volume.TransformModifiedEvent, self.volume.ImageDataModifiedEvent)
         yield self.images.browser, (modified,)
         yield self.node, (modified,)
-        for node in self.points.nodes.values():
-            yield node, (markups.PointModifiedEvent, markups.PointRemovedEvent)
+        for node in self._markups:
+            yield node, (markups.PointModifiedEvent, markups.PointRemovedEvent, markups.PointEndInteractionEvent)
+            yield node, (markups.PointPositionDefinedEvent,)
         if self.result:
             edits = segmentation.SourceRepresentationModified, segmentation.SegmentModified
             yield self.result.segmentation, (*edits, segmentation.SegmentAdded, segmentation.SegmentRemoved)
+
+
+def ed_phase(analysis: Analysis) -> int:
+    return analysis.results["ed_phase"] if analysis.results["task"] == "cine" else 0

@@ -1,25 +1,39 @@
 """The two modules' logic: which study is chosen, and keeping every study's numbers in step with the scene."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
+import numpy as np
 import slicer
 import vtk
 
 from cardiacmr.errors import InputError
-from cardiacmr.io import read_study
-from cardiacmr.mrml import TASK, apart, views
+from cardiacmr.mrml import TASK, apart, layout, long_axis, mouse, views
 from cardiacmr.mrml.case import Case
 from cardiacmr.mrml.cine import CineCase
-from cardiacmr.mrml.nodes import Watch, add_node, hierarchy, read_state, referenced, remove_node, roles_of, write_state
+from cardiacmr.mrml.nodes import (
+    Watch,
+    add_node,
+    hierarchy,
+    parent_item,
+    read_state,
+    referenced,
+    remove_node,
+    roles_of,
+    write_state,
+)
+from cardiacmr.mrml.opening import OTHER, Stack, read_stacks
+from cardiacmr.mrml.partner import PartnerView
 from cardiacmr.mrml.result import remove_deleted_results
 from cardiacmr.mrml.scar import ScarCase
-from cardiacmr.mrml.volumes import Images, add_study, remove_cine, volume_of
-from cardiacmr.study import Progress, Study, no_progress
+from cardiacmr.mrml.volumes import add_study, remove_cine, volume_of
+from cardiacmr.study import Progress, Study, Task, no_progress
 
 _STATE_NODE = "vtkMRMLScriptedModuleNode"
+_CLASSES: dict[str, type[Case]] = {"cine": CineCase, "scar": ScarCase}
+_CASES: dict[Any, Case] = {}  # by node, and shared by every logic, so that a script and a panel have one history
 C = TypeVar("C", bound=Case)
 
 
@@ -30,20 +44,29 @@ class Logic(Generic[C]):
 
     def __init__(self) -> None:
         super().__init__()
-        self._cases: dict[Any, C] = {}
+        self._partner_view = PartnerView()
         self._watch: Watch | None = None
 
     def load(self, paths: Sequence[Path | str] | Path | str, series: str | None = None, *, name: str = "") -> C:
         """Read a study as the command line does, add it to the scene and choose it."""
         paths = [paths] if isinstance(paths, Path | str) else paths
-        return self.add(read_study(paths, task=self.case_class.task, series=series), name or name_of(paths), paths, series)
+        return self.add_stacks(read_stacks(paths, self.case_class.task, series, together=False), name or name_of(paths), paths)
 
     def add(self, study: Study, name: str, paths: Sequence[Path | str] = (), series: str | None = None) -> C:
         """Add a study to the scene and choose it. The DICOM exports need the `paths` and `series` that it was read with."""
-        volume = add_study(study, name)
-        if study.source and paths:
-            Images(volume).remember_dicom(paths, self.case_class.task, series)
-        return self.select(volume)
+        return self.add_stacks({self.case_class.task: Stack(study, series)}, name, paths)
+
+    def add_stacks(self, stacks: Mapping[Task, Stack], name: str, paths: Sequence[Path | str] = ()) -> C:
+        """Add an examination's stacks, and choose the first, which is this task's."""
+        first = None
+        for task, (study, series, long_axes) in stacks.items():
+            volume = add_study(study, f"{name} {'cine' if task == 'cine' else 'LGE'}" if first else name, first)
+            first, case = first or volume, _case_of(volume, task)
+            if study.source and paths:
+                case.images.remember_dicom(paths, task, series)
+            for view in long_axes:
+                case.long_axes.add(case.images, study, view)
+        return self.select(first)
 
     def process(self, node: Any, progress: Progress = no_progress, **settings: Any) -> C:
         """Analyse a volume, a volume sequence or a MultiVolume node. See the case's `result.sequence` and `table`."""
@@ -54,17 +77,29 @@ class Logic(Generic[C]):
 
     def select(self, node: Any) -> C:
         """Choose a study, and give it the views."""
-        volume = volume_of(node)
-        if not (case := next((case for case in self.cases if case.volume is volume), None)):
-            case_node = add_node(_STATE_NODE, "CardiacMR case")
-            case_node.SetAttribute(TASK, self.case_class.task)
-            case_node.SetNodeReferenceID("volume", volume.GetID())
-            write_state(case_node, window=views.window_of(volume))
-            case = self._cases[case_node] = self.case_class(case_node)
-        self._selection().SetNodeReferenceID("case", case.node.GetID())
-        _hide_all_but(case.node)
+        case = _case_of(volume_of(node), self.case_class.task)
+        _selection(case.task).SetNodeReferenceID("case", case.node.GetID())
+        _pair_cases()
+        partner, place = case.partner, None
+        if partner:
+            _selection(partner.task).SetNodeReferenceID("case", partner.node.GetID())
+            place = views.centre_of(layout.SHORT_AXIS_VIEW) if views.shows(layout.SHORT_AXIS_VIEW, partner.volume) else None
+        if layout.is_on_show():
+            layout.show(len(case.long_axes.volumes), paired=bool(partner))
+        for other in case_nodes():
+            if other is not case.node:
+                _hide(other)
         case.show()
-        return case
+        if place is not None and case.is_usable:
+            views.jump(case.images, int(np.clip(round(case.images.voxels_at(place)[0, 2]), 0, case.images.shape[1] - 1)))
+        self._partner_view.reset()
+        return cast(C, case)
+
+    def show_layout(self) -> None:
+        """The cardiac layout, with the chosen study in it."""
+        if case := self.case:
+            layout.show(len(case.long_axes.volumes), paired=bool(case.partner))
+            self.select(case.volume)
 
     def bring_into_view(self) -> None:
         """Give the views back to the chosen study, in the phase that it was in."""
@@ -76,45 +111,57 @@ class Logic(Generic[C]):
     def deselect(self) -> None:
         if self.case:
             _hide(self.case.node)
-            self._selection().SetNodeReferenceID("case", None)
+            _selection(self.case_class.task).SetNodeReferenceID("case", None)
 
     @property
     def case(self) -> C | None:
-        selection = slicer.mrmlScene.GetSingletonNode(self._tag, _STATE_NODE)
+        selection = slicer.mrmlScene.GetSingletonNode(_tag(self.case_class.task), _STATE_NODE)
         return next(
             (case for case in self.cases if selection and case.node is selection.GetNodeReference("case") and case.volume), None
         )
 
     @property
     def cases(self) -> list[C]:
-        nodes = [node for node in case_nodes() if node.GetAttribute(TASK) == self.case_class.task]
-        self._cases = {node: self._cases.get(node) or self.case_class(node) for node in nodes}
-        return list(self._cases.values())
+        return [case for case in _all_cases() if isinstance(case, self.case_class)]
 
     def refresh(self) -> None:
         """Measure again what has changed. A deleted study takes its numbers with it; its segmentations stay, hidden."""
         with suppress(InputError):  # the case of a newer format says so itself
             if self.case and self.case.on_show:  # a second scene, opened into this one, brings its own study on show
                 _hide_all_but(self.case.node)
+        _pair_cases()
+        partner = self.case.partner if self.case else None
+        if partner:
+            partner.refresh()
         for case in self.cases:
             if case.volume:
                 case.refresh()
             else:
                 _hide(case.node)
+                case.put_down_tools()
+                case.long_axes.remove()
                 case.outputs.clear()
                 for sequence in referenced(case.node, "frames"):
                     remove_cine(sequence)
                 remove_node(case.node)
         remove_deleted_results()
+        if (shown := self.case) and shown.is_usable and shown.on_show:
+            shown.long_axes.hold()
+            self._partner_view.follow(shown)
+            plot = slicer.mrmlScene.GetSingletonNode(layout.PLOT_VIEW, "vtkMRMLPlotViewNode")
+            if plot and layout.is_on_show() and not plot.GetPlotChartNode() and (chart := shown.outputs["chart"]):
+                plot.SetPlotChartNodeID(chart.GetID())
         if self._watch:
+            planes = slicer.util.getNodesByClass("vtkMRMLSliceNode") if self.cases else []
             scene = slicer.mrmlScene
             events = scene.NodeAddedEvent, scene.NodeRemovedEvent, scene.EndBatchProcessEvent
             self._watch.only(
                 [
                     (scene, events),
                     (hierarchy() if self.cases else None, [slicer.vtkMRMLSubjectHierarchyNode.SubjectHierarchyItemModifiedEvent]),
-                    *((composite, [vtk.vtkCommand.ModifiedEvent]) for composite in apart.composites()),
-                    *(pair for case in self.cases for pair in case.events()),
+                    *((node, [vtk.vtkCommand.ModifiedEvent]) for node in (*apart.composites(), *planes)),
+                    (mouse.interaction() if self.cases else None, [slicer.vtkMRMLInteractionNode.InteractionModeChangedEvent]),
+                    *(pair for case in (*self.cases, partner) if case for pair in case.events()),
                 ]
             )
 
@@ -123,17 +170,6 @@ class Logic(Generic[C]):
         if self._watch:
             self._watch.only()
         self._watch = Watch(callback) if callback else None
-
-    @property
-    def _tag(self) -> str:
-        return f"CardiacMR{self.case_class.task.title()}"
-
-    def _selection(self) -> Any:
-        if not slicer.mrmlScene.GetSingletonNode(self._tag, _STATE_NODE):
-            node = slicer.vtkMRMLScriptedModuleNode()
-            node.SetSingletonTag(self._tag)
-            slicer.mrmlScene.AddNode(node)
-        return slicer.mrmlScene.GetSingletonNode(self._tag, _STATE_NODE)
 
 
 class CineLogic(Logic[CineCase]):
@@ -146,6 +182,47 @@ class ScarLogic(Logic[ScarCase]):
 
 def case_nodes() -> list[Any]:
     return [node for node in slicer.util.getNodesByClass(_STATE_NODE) if node.GetAttribute(TASK)]
+
+
+def _all_cases() -> list[Case]:
+    cases = {node: _CASES.get(node) or _CLASSES[node.GetAttribute(TASK)](node) for node in case_nodes()}
+    _CASES.clear()
+    _CASES.update(cases)
+    return list(cases.values())
+
+
+def _case_of(volume: Any, task: Task) -> Case:
+    """It is made, out of view, where there is none yet."""
+    if case := next((case for case in _all_cases() if case.task == task and case.volume is volume), None):
+        return case
+    node = add_node(_STATE_NODE, "CardiacMR case")
+    node.SetAttribute(TASK, task)
+    node.SetNodeReferenceID("volume", volume.GetID())
+    write_state(node, window=views.window_of(volume), hidden=True)
+    return _all_cases()[-1]
+
+
+def _pair_cases() -> None:
+    """A cine and a late-enhancement stack under one study of the hierarchy are partners. Of several, the newest is."""
+    cases = _all_cases()
+    fitting = [case for case in cases if case.volume and (len(case.images.frames) > 1) == (case.task == "cine")]
+    items = {case: item for case in fitting if hierarchy().GetItemLevel(item := parent_item(case.volume)) == "Study"}
+    newest = {(item, case.task): case for case, item in items.items()}
+    for case in cases:
+        case.partner = newest.get((items.get(case, 0), OTHER[case.task]))
+
+
+def _tag(task: Task) -> str:
+    return f"CardiacMR{task.title()}"
+
+
+def _selection(task: Task) -> Any:
+    """The node that says which study a module has chosen."""
+    if not slicer.mrmlScene.GetSingletonNode(_tag(task), _STATE_NODE):
+        node = slicer.vtkMRMLScriptedModuleNode()
+        node.SetSingletonTag(_tag(task))
+        slicer.mrmlScene.AddNode(node)
+    return slicer.mrmlScene.GetSingletonNode(_tag(task), _STATE_NODE)
 
 
 def name_of(paths: Sequence[Path | str]) -> str:
@@ -161,7 +238,9 @@ def _hide_all_but(case_node: Any) -> None:
 def _hide(case_node: Any) -> None:
     """Take a study's contours, markups, models, chart and tables out of the views."""
     write_state(case_node, hidden=True)
-    nodes = [node for role in roles_of(case_node) if role != "volume" for node in referenced(case_node, role)]
+    nodes = [
+        node for role in roles_of(case_node) if role not in ("volume", long_axis.ROLE) for node in referenced(case_node, role)
+    ]
     nodes += [node for result in referenced(case_node, "results") for node in referenced(result, "segmentation")]
     overlays = {node.GetID() for result in referenced(case_node, "results") for node in referenced(result, "probability")}
     for composite in apart.composites():

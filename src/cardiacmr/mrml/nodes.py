@@ -13,6 +13,7 @@ from cardiacmr.results.warnings import level_of
 
 FORMAT_VERSION = 2
 STATE = "CardiacMR.state"
+_GONE_FROM_KMEANS = ("blood_from", "merge_within")  # the second has another scale since format 1
 LPS_TO_RAS = np.diag([-1.0, -1.0, 1.0, 1.0])  # and back
 
 
@@ -62,6 +63,8 @@ def read_state(node: Any) -> dict[str, Any]:
         raise InputError("This scene was saved by a newer version of CardiacMR. Update the extension to work on it.")
     if state.get("format_version") == 1 and "warnings" in state:
         state["warnings"] = [{"level": level_of(notice["code"]), **notice} for notice in state["warnings"]]
+    if state.get("format_version") == 1 and isinstance(overrides := state.get("parameters", {}).get("kmeans"), dict):
+        state["parameters"]["kmeans"] = {name: value for name, value in overrides.items() if name not in _GONE_FROM_KMEANS}
     return state
 
 

@@ -89,6 +89,8 @@ class Outputs:
             "Unit": [row.unit for row in rows],
             "Indexed": [row.indexed for row in rows],
             "Indexed unit": [row.indexed_unit for row in rows],
+            "Normal range": [row.range_text for row in rows],
+            "Verdict": [row.verdict or "" for row in rows],
         }
         self.table("results", columns)
         if by_segment := {f"{column.name} ({column.unit})": column.values for column in segment_columns(results)}:

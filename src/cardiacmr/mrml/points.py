@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 import vtk
 
 from cardiacmr import palette
 from cardiacmr.mrml import views
+from cardiacmr.mrml.mouse import voxels_in
 from cardiacmr.mrml.nodes import add_node, file_under, parent_item
 from cardiacmr.mrml.volumes import Images
 from cardiacmr.study import Voxel
@@ -61,9 +61,5 @@ class Points:
             node.AddControlPointWorld(vtk.vtkVector3d((self._images.voxel_to_world @ [*voxel, 1])[:3]))
 
     def voxels(self, role: str) -> tuple[Voxel, ...]:
-        """The placed points. One that still follows the mouse does not count."""
-        node = self._case.GetNodeReference(role)
-        count = node.GetNumberOfControlPoints() if node else 0
-        placed = [n for n in range(count) if node.GetNthControlPointPositionStatus(n) == node.PositionDefined]
-        points = [np.linalg.solve(self._images.voxel_to_world, [*node.GetNthControlPointPositionWorld(n), 1]) for n in placed]
-        return tuple((float(column), float(row), float(index)) for column, row, index, _ in np.round(points, 4))
+        places = voxels_in(self._case.GetNodeReference(role), self._images)
+        return tuple((column, row, index) for column, row, index in places.tolist())

@@ -1,7 +1,9 @@
 """One run of a method: its segmentation nodes, and what is needed to tell whether the reader has edited them."""
 
+from base64 import b64decode, b64encode
+from collections.abc import Mapping
 from dataclasses import asdict
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import slicer
@@ -9,13 +11,30 @@ import slicer
 from cardiacmr.errors import InputError
 from cardiacmr.measure.results import plain
 from cardiacmr.mrml import segments
-from cardiacmr.mrml.nodes import add_node, file_under, parent_item, read_state, referenced, remove_node, write_state
-from cardiacmr.mrml.segments import ENDO, EPI, GREY_ZONE, LABELMAP, MVO, SCAR, Masks
+from cardiacmr.mrml.nodes import STATE, add_node, file_under, parent_item, read_state, referenced, remove_node, write_state
+from cardiacmr.mrml.segments import ENDO, EPI, GREY_ZONE, LABELMAP, MVO, PAPILLARY, RV, SCAR, Masks
 from cardiacmr.mrml.volumes import VOLUME, Images, fill_volume
-from cardiacmr.study import Notice, Segmentation, wall_of
+from cardiacmr.study import Label, Notice, Segmentation, wall_of
 
 _NAME = "CardiacMR result"
-_FILL_OPACITIES = {EPI: 0.0, ENDO: 0.0, segments.RV: 0.0, GREY_ZONE: 0.7, SCAR: 0.6, MVO: 1.0}
+BEFORE_THRESHOLD = "before threshold"
+_FILL_OPACITIES = {GREY_ZONE: 0.7, SCAR: 0.6, MVO: 1.0, PAPILLARY: 0.5}
+
+
+class Content(NamedTuple):
+    """All of a result that corrections change."""
+
+    state: str
+    packed: tuple[dict[str, bytes], ...]
+    before_threshold: Any
+
+
+class _Phase(NamedTuple):
+    stamp: Any
+    labels: np.ndarray
+    extras: Masks
+    changed: set[str]
+    packed: dict[str, bytes]
 
 
 class Result:
@@ -24,7 +43,7 @@ class Result:
     def __init__(self, node: Any) -> None:
         self.node = node
         self.changed: set[str] = set()  # the segments that differed from the method's at the last `read`
-        self._read: dict[int, tuple[Any, np.ndarray, np.ndarray | None, set[str]]] = {}
+        self._read: dict[int, _Phase] = {}
 
     @classmethod
     def create(cls, images: Images, keys: tuple[str, ...], found: Segmentation) -> "Result":
@@ -46,13 +65,21 @@ class Result:
             images.browser.AddProxyNode(node, result.sequence, False)
             images.browser.SetSaveChanges(result.sequence, True)
         node.CreateDefaultDisplayNodes()
-        display = node.GetDisplayNode()
-        display.SetSliceIntersectionThickness(2)
-        for key in keys:
-            display.SetSegmentOpacity2DFill(key, _FILL_OPACITIES[key])
-            display.SetSegmentOpacity2DOutline(key, float(key != GREY_ZONE))
+        node.GetDisplayNode().SetSliceIntersectionThickness(2)
+        result._style(keys)
         file_under(parent_item(images.volume), node)
         return result
+
+    def _style(self, keys: tuple[str, ...]) -> None:
+        display = self.segmentation.GetDisplayNode()
+        for key in keys:
+            display.SetSegmentOpacity2DFill(key, _FILL_OPACITIES.get(key, 0.0))
+            display.SetSegmentOpacity2DOutline(key, float(key not in (GREY_ZONE, PAPILLARY)))
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        """Our segments."""
+        return tuple(read_state(self.node)["digests"][0])
 
     @property
     def segmentation(self) -> Any:
@@ -82,11 +109,16 @@ class Result:
     def store(self, images: Images, keys: tuple[str, ...], found: Segmentation) -> None:
         """Replace these segments by what a method found."""
         digests, grid = read_state(self.node).get("digests") or [{} for _ in found.labels], images.grid
+        images_made: dict[str, list[list[int]]] = {key: [] for key in keys if key in (ENDO, EPI, RV)}
         for phase, frame in enumerate(self._frame_nodes(len(found.labels))):
             masks = segments.masks_of(found.labels[phase])
             masks[GREY_ZONE] = np.zeros_like(masks[ENDO]) if found.grey_zone is None else found.grey_zone[phase].astype(bool)
             _overwrite(frame, {key: masks[key] for key in keys}, grid)
             digests[phase] |= {key: segments.digest(masks[key]) for key in keys}
+            for key, made in images_made.items():
+                made.append([*map(segments.digest, masks[key])])
+        for key, made in images_made.items():
+            self._keep_made(key, np.array(made))
         write_state(
             self.node,
             method=found.method,
@@ -94,6 +126,8 @@ class Result:
             warnings=plain([asdict(notice) for notice in found.warnings]),
             edited=found.edited,
             digests=digests,
+            core=segments.as_text(found.core),
+            remote=segments.as_text(found.remote),
         )
         remove_node(self.probability)
         if found.scar_probability is not None:
@@ -110,31 +144,93 @@ class Result:
         ]
 
     def read(self, images: Images) -> Segmentation:
-        """The segmentation as it is now. Only the phases that changed since the last call are read again."""
+        """The segmentation as it is now."""
+        state, phases = read_state(self.node), self._phases(images)
+        extras = {key: np.stack([phase.extras[key] for phase in phases]) for key in phases[0].extras}
+        return Segmentation(
+            np.stack([phase.labels for phase in phases]),
+            state["method"],
+            state["parameters"],
+            tuple(Notice(**notice) for notice in state["warnings"]),
+            extras.get(GREY_ZONE),
+            None if self.probability is None else images.voxels_of(self.probability)[None].copy(),
+            state["edited"] or bool(self.changed or state.get("shares")),
+            core=segments.from_text(state.get("core"), images.shape),
+            remote=segments.from_text(state.get("remote"), images.shape),
+            papillary=extras.get(PAPILLARY),
+        )
+
+    def _phases(self, images: Images) -> list[_Phase]:
+        """Only those that changed since the last call are read again."""
         state = read_state(self.node)
         if tuple(state["shape"]) != images.shape or not np.allclose(state["grid"], images.grid, atol=1e-3):
             raise InputError("The study was moved, rescaled or cropped after this result was made. Undo that, or analyse again.")
         for phase, signature in enumerate(self.signature(images)):
             stamp = signature, state["digests"][phase]
-            if phase not in self._read or self._read[phase][0] != stamp:
+            if phase not in self._read or self._read[phase].stamp != stamp:
                 masks = self.masks(images, phase)
                 changed = {key for key, mask in masks.items() if segments.digest(mask) != state["digests"][phase][key]}
+                packed = {key: segments.packed(mask) for key, mask in masks.items()}
                 if EPI in changed:  # the editor's default mode cuts whatever is painted out of the other segments
                     masks[EPI] = segments.filled(masks[EPI] | (masks[ENDO] & masks[EPI].any((1, 2), keepdims=True)))
                 labels = segments.labels_of(masks)
-                grey_zone = masks[GREY_ZONE] & wall_of(labels) if GREY_ZONE in masks else None
-                self._read[phase] = stamp, labels, grey_zone, changed
-        _, labels_by_phase, grey_zones, changes = zip(*self._read.values(), strict=True)
-        self.changed = set().union(*changes)
-        return Segmentation(
-            np.stack(labels_by_phase),
-            state["method"],
-            state["parameters"],
-            tuple(Notice(**notice) for notice in state["warnings"]),
-            None if grey_zones[0] is None else np.stack(grey_zones),
-            None if self.probability is None else images.voxels_of(self.probability)[None].copy(),
-            state["edited"] or bool(self.changed),
-        )
+                extras = {GREY_ZONE: masks[GREY_ZONE] & wall_of(labels)} if GREY_ZONE in masks else {}
+                extras |= {PAPILLARY: masks[PAPILLARY] & (labels == Label.CAVITY.value)} if PAPILLARY in masks else {}
+                self._read[phase] = _Phase(stamp, labels, extras, changed, packed)
+        self.changed = set().union(*(phase.changed for phase in self._read.values()))
+        return list(self._read.values())
+
+    def content(self, images: Images) -> Content:
+        packed = tuple(phase.packed for phase in self._phases(images))
+        return Content(self.node.GetAttribute(STATE), packed, self.node.GetNodeReference(BEFORE_THRESHOLD))
+
+    def restore(self, images: Images, content: Content) -> None:
+        changes: dict[int, dict[str, np.ndarray | None]] = {}
+        for phase, (now, then) in enumerate(zip(self.content(images).packed, content.packed, strict=True)):
+            for key in (key for key in now | then if now.get(key) != then.get(key)):
+                changes.setdefault(phase, {})[key] = segments.unpacked(then[key], images.shape[1:]) if key in then else None
+        added = tuple(key for key in content.packed[0] if key not in self.keys)
+        self.node.SetAttribute(STATE, content.state)
+        self.write(images, changes)
+        self._style(added)
+
+    def through_beat(self, images: Images, key: str) -> np.ndarray:
+        """One segment, as (phase, slice, row, column)."""
+        shape = images.shape[1:]
+        return np.stack([segments.unpacked(phase.packed[key], shape) for phase in self._phases(images)])
+
+    def corrected(self, key: str, masks: np.ndarray) -> np.ndarray:
+        """The images (phase, slice) of a contour that the reader changed, by any means, as against made or carried ones."""
+        state, now = read_state(self.node), np.array([[*map(segments.digest, phase)] for phase in masks])
+        if key not in state.get("made", {}):  # format 1 knows only which phases were edited
+            edited = [segments.digest(phase) != own[key] for phase, own in zip(masks, state["digests"], strict=True)]
+            self._keep_made(key, now ^ np.array(edited)[:, None])
+        return np.asarray(self._made(key) != now)
+
+    def mark_carried(self, key: str, index: int, masks: Mapping[int, np.ndarray]) -> None:
+        made = self._made(key).copy()
+        made[list(masks), index] = [*map(segments.digest, masks.values())]
+        self._keep_made(key, made)
+
+    def _made(self, key: str) -> np.ndarray:
+        state = read_state(self.node)
+        return np.frombuffer(b64decode(state["made"][key]), "<u4").reshape(state["shape"][:2])
+
+    def _keep_made(self, key: str, digests: np.ndarray) -> None:
+        made = read_state(self.node).get("made", {})
+        write_state(self.node, made=made | {key: b64encode(digests.astype("<u4").tobytes()).decode()})
+
+    def derive(self, images: Images, key: str, masks: np.ndarray | None) -> None:
+        """Add, replace or remove a segment of every phase that follows from the others, and so is no edit."""
+        digests, is_new = read_state(self.node)["digests"], key not in self.keys
+        for phase, own in enumerate(digests):
+            if masks is None:
+                own.pop(key, None)
+            else:
+                own[key] = segments.digest(masks[phase])
+        write_state(self.node, digests=digests)
+        self.write(images, {phase: {key: None if masks is None else masks[phase]} for phase in range(len(digests))})
+        self._style((key,) if is_new else ())
 
     def holds_work(self, images: Images) -> bool:
         """Whether removing it would lose something that the reader did, such as an edit or a segment of their own."""
@@ -142,8 +238,10 @@ class Result:
             self.read(images)
         except InputError:
             return True
-        ours = len(read_state(self.node)["digests"][0])
-        return bool(self.changed) or any(len(present) != ours for present in self.signature(images))
+        ours = len(self.keys)
+        return bool(self.changed or read_state(self.node).get("shares")) or any(
+            len(present) != ours for present in self.signature(images)
+        )
 
     def masks(self, images: Images, phase: int) -> Masks:
         frame, grid, shape, masks = self._frames(len(images.frames))[phase], images.grid, images.shape[1:], {}
@@ -154,9 +252,11 @@ class Result:
             masks[key] = segments.read_mask(image, value, grid, shape)
         return masks
 
-    def write(self, images: Images, phase: int, masks: Masks) -> None:
-        """An edit of one phase."""
-        _overwrite(self._frame_nodes(len(images.frames))[phase], masks, images.grid)
+    def write(self, images: Images, changes: Mapping[int, Mapping[str, np.ndarray | None]]) -> None:
+        """An edit of some phases. None removes a segment."""
+        frames, grid = self._frame_nodes(len(images.frames)), images.grid
+        for phase, masks in changes.items():
+            _overwrite(frames[phase], masks, grid)
         (self.sequence or self.segmentation).StorableModified()
         if images.browser:  # in a reopened scene the proxy is a copy, whose next edit would undo this one
             slicer.modules.sequences.logic().UpdateProxyNodesFromSequences(images.browser)
@@ -193,11 +293,13 @@ def remove_deleted_results() -> None:
             Result(node).remove()
 
 
-def _overwrite(node: Any, masks: Masks, grid: np.ndarray) -> None:
+def _overwrite(node: Any, masks: Mapping[str, np.ndarray | None], grid: np.ndarray) -> None:
     """Into a copy, which ends the Segment Editor's history: undoing an earlier stroke would take this change back too."""
     copy = slicer.vtkSegmentation()
     copy.DeepCopy(node.GetSegmentation())
-    segments.write_masks(copy, masks, grid)
+    for key in (key for key, mask in masks.items() if mask is None and copy.GetSegment(key)):
+        copy.RemoveSegment(key)
+    segments.write_masks(copy, {key: mask for key, mask in masks.items() if mask is not None}, grid)
     node.SetAndObserveSegmentation(copy)
 
 

@@ -1,31 +1,38 @@
 """A late-enhancement study in the scene."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
 
 from cardiacmr.analysis import analyse_scar
+from cardiacmr.editing import lesions
 from cardiacmr.errors import InputError
 from cardiacmr.measure import measure_scar
-from cardiacmr.mrml import views
+from cardiacmr.measure.lesions import lesion_numbers
+from cardiacmr.mrml import segments, views
 from cardiacmr.mrml.case import Case
 from cardiacmr.mrml.contours import contours_in
 from cardiacmr.mrml.models import heart_axes
+from cardiacmr.mrml.mouse import Tool, is_placing, voxels_in
 from cardiacmr.mrml.nodes import add_node, file_under, parent_item, read_state, referenced, remove_node, write_state
 from cardiacmr.mrml.outputs import edited
 from cardiacmr.mrml.points import REMOTE
-from cardiacmr.mrml.result import Result
-from cardiacmr.mrml.segments import ENDO, EPI, GREY_ZONE, LOOKS, MVO, RV, SCAR, digest, write_masks
+from cardiacmr.mrml.result import BEFORE_THRESHOLD, Result
+from cardiacmr.mrml.segments import ENDO, EPI, GREY_ZONE, LOOKS, MVO, REJECTED, RV, SCAR, digest, write_masks
+from cardiacmr.mrml.volumes import Images
 from cardiacmr.options import SCAR_METHODS, ScarOptions
 from cardiacmr.results import Results, by_key, quantities
-from cardiacmr.study import Analysis, Label, Progress, Segmentation, Study, scar_of, wall_of
+from cardiacmr.study import Analysis, Label, Progress, Segmentation, Study, Voxel, scar_of, wall_of
 
 Comparison = dict[str, Results | str]
 """Each method's results, or its reason for giving none."""
 _COMPARED = ("scar_mass_g", "scar_percent", "mvo_mass_g", "grey_zone_mass_g")
 _BINS = 64
+_TISSUES = (GREY_ZONE, SCAR, MVO)
+_SLICE_THRESHOLDS = "thresholds_set_for_slices"
 
 
 class ScarCase(Case):
@@ -33,8 +40,15 @@ class ScarCase(Case):
     keys = (EPI, ENDO, RV, GREY_ZONE, SCAR, MVO)
     defaults: ClassVar[dict[str, Any]] = {**Case.defaults, "all_above": False}
 
+    def __init__(self, node: Any) -> None:
+        super().__init__(node)
+        self.pointer, self.hint = Tool("Fiducial", "Lesion"), ""
+
     def options(self) -> ScarOptions:
         return ScarOptions(**self.common_options(), remote=self.points.voxels(REMOTE))
+
+    def measured_options(self, labels: np.ndarray) -> ScarOptions:
+        return self.options()
 
     @property
     def myocardium(self) -> Any:
@@ -75,7 +89,8 @@ class ScarCase(Case):
         study, options = self.study(), self.options()
         contours = contours_in(self.myocardium, self.images) if self.myocardium else None
         by_reader = any(each.segmentation is self.myocardium and each.read(self.images).edited for each in self.results)
-        return lambda progress: _marked(analyse_scar(study, options, contours=contours, progress=progress), by_reader)
+        cine = self.partner.analysis if self.partner and contours is None else None
+        return lambda progress: _marked(analyse_scar(study, options, contours=contours, cine=cine, progress=progress), by_reader)
 
     def adopt(self, analysis: Analysis) -> None:
         super().adopt(analysis)
@@ -85,28 +100,132 @@ class ScarCase(Case):
     def measure(self, study: Study, segmentation: Segmentation) -> Results:
         return measure_scar(study, segmentation, self.options())
 
-    def set_threshold(self, threshold: float) -> None:
+    def read(self, images: Images, study: Study, result: Result) -> Segmentation:
+        """The grey zone's core follows an edit. The grey zone itself is a segment, which the reader may have painted."""
+        segmentation = result.read(images)
+        if result.changed or segmentation.core is None:
+            segmentation = replace(segmentation, core=None)
+            with suppress(ImportError):  # a saved scene can be corrected without the methods' packages
+                derived = self._with_grey_zone(study, segmentation)
+                if derived.core is not None and segmentation.grey_zone is not None:
+                    segmentation = replace(segmentation, core=derived.core & ~segmentation.grey_zone, remote=derived.remote)
+        return segmentation
+
+    def _with_grey_zone(self, study: Study, segmentation: Segmentation) -> Segmentation:
+        from cardiacmr.scar import with_grey_zone  # needs packages that Slicer lacks at first
+
+        return with_grey_zone(study, segmentation, self.options())
+
+    @property
+    def is_corrected(self) -> bool:
+        return super().is_corrected or bool(self.methods_result)
+
+    @property
+    def before(self) -> dict[str, float | None]:
+        return dict(read_state(first.node).get("before", {})) if (first := self.methods_result) else super().before
+
+    def tools(self) -> list[Tool]:
+        return [*super().tools(), self.pointer]
+
+    def point_at_lesion(self) -> None:
+        """The reader's next click goes to `switch_lesion`."""
+        self.hint = ""
+        self.pointer.show(self.images, [], LOOKS[SCAR].colour)
+        self.pointer.place(1)
+
+    def follow_tools(self, images: Images, result: Result) -> None:
+        super().follow_tools(images, result)
+        if self.pointer.node and not is_placing(self.pointer.node):
+            clicks = voxels_in(self.pointer.node, images).tolist()
+            self.pointer.close()
+            if clicks and not self.switch_lesion(clicks[0]):
+                self.hint = "There is no lesion there, and no muscle that stands out."
+
+    def switch_lesion(self, voxel: Voxel) -> bool:
+        """Reject the lesion at a (column, row, slice), take a rejected one back, or accept enhancement that has no label.
+
+        Returns whether there was any of these.
+        """
+        images, result = self.images, self.result
+        study = images.study()
+        if not (result and study.holds(voxel)):
+            return False
+        at, labels = (round(voxel[2]), round(voxel[1]), round(voxel[0])), result.read(images).labels
+        masks, state = result.masks(images, 0), read_state(result.node)
+        rejected, none = masks.get(REJECTED, np.zeros_like(masks[SCAR])), np.zeros_like(masks[SCAR])
+        stored_mvo = segments.from_text(state.get("rejected_mvo"), none.shape)
+        rejected_mvo = none if stored_mvo is None else stored_mvo
+        found = lesion_numbers(study, labels)[0]
+        count, regions = found.max(), lesions.pieces_of(rejected)
+        numbers = np.where(found > 0, found, np.where(regions > 0, regions + count, 0))
+        number = lesions.number_at(numbers, at, study.geometry.pixel_mm)
+        lesion = numbers == number if number else lesions.enhancement_at(study.pixels[0], labels[0], at)
+        if not lesion.any():
+            return False
+        if 0 < number <= count:
+            write_state(result.node, rejected_mvo=segments.as_text((rejected_mvo & ~lesion) | (masks[MVO] & lesion)))
+            changes = {SCAR: masks[SCAR] & ~lesion, MVO: masks[MVO] & ~lesion, REJECTED: rejected | lesion}
+        else:
+            changes = {SCAR: masks[SCAR] | lesion, MVO: masks[MVO] | (rejected_mvo & lesion), REJECTED: rejected & ~lesion}
+        if REJECTED not in masks:
+            result.derive(images, REJECTED, none[None])
+        self._write_scar(study, result, changes)
+        return True
+
+    def _write_scar(self, study: Study, result: Result, masks: segments.Masks) -> None:
+        """The grey zone follows, unless the reader has painted it."""
+        result.write(self.images, {0: masks})
+        segmentation = result.read(self.images)
+        if GREY_ZONE not in result.changed and (grey_zone := self._with_grey_zone(study, segmentation).grey_zone) is not None:
+            result.derive(self.images, GREY_ZONE, grey_zone)
+
+    @property
+    def slice_thresholds(self) -> dict[int, float]:
+        return dict(read_state(self.result.node)["parameters"].get(_SLICE_THRESHOLDS, ())) if self.result else {}
+
+    def set_threshold(self, threshold: float, index: int | None = None) -> None:
         """Segment at a grey level, with the methods' clean-up unless the setting `all_above` is on.
 
-        The method's result, and scar that the reader edited, are kept.
+        One for the slice `index` alone holds when the stack's changes, and rejected lesions stay so. The method's result, and
+        edited scar, are kept.
         """
-        shown, result, methods_result = self.current(), self.result, self.methods_result
+        shown, result, methods_result, own_levels = self.current(), self.result, self.methods_result, self.slice_thresholds
         assert result
         parameters = {"published": True} if self.settings["all_above"] else self.options().parameters
         options = replace(self.options(), parameters=parameters, threshold=threshold)
-        analysis = analyse_scar(shown.study, options, contours=shown.segmentation.labels)
-        tissues, inherited = (GREY_ZONE, SCAR, MVO), read_state(result.node)["edited"]
-        if methods_result and not result.changed & set(tissues):
-            result.store(self.images, tissues, _marked(analysis, inherited).segmentation)
+        found = analyse_scar(shown.study, options, contours=shown.segmentation.labels).segmentation
+        if index is not None:
+            masks, new = result.masks(self.images, 0), segments.masks_of(found.labels[0])
+            for key in (SCAR, MVO):
+                masks[key][index] = new[key][index] & ~(masks[REJECTED][index] if REJECTED in masks else np.False_)
+            levels = {_SLICE_THRESHOLDS: sorted((own_levels | {index: threshold}).items())}
+            write_state(result.node, parameters={**shown.segmentation.parameters, **levels})
+            self._write_scar(shown.study, result, {key: masks[key] for key in (SCAR, MVO)})
+            self.refresh()
+            return
+        labels, rejected = found.labels.copy(), result.masks(self.images, 0).get(REJECTED)
+        if rejected is not None:
+            again = lesions.still_rejected(scar_of(labels[0]), rejected, scar_of(shown.segmentation.labels[0]))
+            labels[0][again], rejected = Label.MYOCARDIUM, rejected | again
+        labels[:, list(own_levels)] = shown.segmentation.labels[:, list(own_levels)]
+        if own_levels or rejected is not None:
+            levels = {_SLICE_THRESHOLDS: sorted(own_levels.items())} if own_levels else {}
+            found = self._with_grey_zone(shown.study, replace(found, labels=labels, parameters={**found.parameters, **levels}))
+        edited = read_state(result.node)["edited"] or bool(own_levels)
+        if methods_result and not result.changed & set(_TISSUES):
+            result.store(self.images, _TISSUES, replace(found, edited=edited))
         else:
-            own = self.add_result(_marked(analysis, inherited or bool(result.changed - set(tissues))))
-            own.node.SetNodeReferenceID("before threshold", (methods_result or result).node.GetID())
+            own = self.add_result(replace(found, edited=edited or bool(result.changed - set(_TISSUES))))
+            own.node.SetNodeReferenceID(BEFORE_THRESHOLD, (methods_result or result).node.GetID())
+            if rejected is not None:
+                own.derive(self.images, REJECTED, rejected[None])
+                write_state(own.node, rejected_mvo=read_state(result.node).get("rejected_mvo"))
         self.refresh()
 
     @property
     def methods_result(self) -> Result | None:
         """The result that the reader's own threshold replaced; None unless a threshold's is on show."""
-        node = self.result and self.result.node.GetNodeReference("before threshold")
+        node = self.result and self.result.node.GetNodeReference(BEFORE_THRESHOLD)
         return next((result for result in self.results if result.node is node), None)
 
     def drop_threshold(self) -> None:

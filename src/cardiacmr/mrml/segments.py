@@ -5,6 +5,7 @@ gives the voxels to the muscle.
 """
 
 import zlib
+from base64 import b64decode, b64encode
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -23,6 +24,7 @@ Masks = dict[str, np.ndarray]
 """One phase's segments by ID, each bool (slice, row, column)."""
 
 ENDO, EPI, RV, SCAR, MVO, GREY_ZONE = "endocardium", "epicardium", "rv_cavity", "scar", "mvo", "grey_zone"
+PAPILLARY, REJECTED = "papillary", "rejected"
 LOOKS = {
     EPI: replace(SEGMENTS[Label.MYOCARDIUM], name="Epicardium"),
     ENDO: replace(SEGMENTS[Label.CAVITY], name="Endocardium"),
@@ -30,6 +32,8 @@ LOOKS = {
     GREY_ZONE: replace(SEGMENTS[Label.SCAR], name="Grey zone", colour=palette.shares(palette.GREY_ZONE)),
     SCAR: SEGMENTS[Label.SCAR],
     MVO: SEGMENTS[Label.MVO],
+    PAPILLARY: replace(SEGMENTS[Label.MYOCARDIUM], name="Papillary muscle", colour=palette.shares(palette.PAPILLARY)),
+    REJECTED: replace(SEGMENTS[Label.MYOCARDIUM], name="Rejected lesions", colour=palette.shares(palette.RULE)),
 }
 LABELMAP = "Binary labelmap"
 
@@ -70,6 +74,23 @@ def box_of(mask: np.ndarray) -> tuple[slice, ...]:
 
 def digest(mask: np.ndarray) -> int:
     return zlib.crc32(np.packbits(mask).data)
+
+
+def packed(mask: np.ndarray) -> bytes:
+    return zlib.compress(np.packbits(mask).data, 1)
+
+
+def unpacked(data: bytes, shape: tuple[int, ...]) -> np.ndarray:
+    return np.unpackbits(np.frombuffer(zlib.decompress(data), np.uint8), count=int(np.prod(shape))).reshape(shape).view(bool)
+
+
+def as_text(mask: np.ndarray | None) -> str | None:
+    """For a node's state."""
+    return None if mask is None else b64encode(packed(mask.astype(bool))).decode()
+
+
+def from_text(text: str | None, shape: tuple[int, ...]) -> np.ndarray | None:
+    return unpacked(b64decode(text), shape) if text else None
 
 
 def find_segment(segmentation: Any, key: str) -> str:

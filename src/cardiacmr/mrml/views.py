@@ -5,16 +5,42 @@ from typing import Any
 import numpy as np
 import slicer
 
+from cardiacmr.mrml.layout import SHORT_AXIS_VIEW
 from cardiacmr.mrml.volumes import Images
 
-SHORT_AXIS_VIEW = "Red"
 _FIELD_MM = 160.0
 _ANTERIOR_WALL_RAS, _LATERAL_WALL_RAS = np.array([0.0, 0.45, 0.89]), np.array([-0.7, -0.7, 0.0])
 
 
-def layers() -> Any:
-    """The node that says which volumes the short-axis view shows; None where there is no such view."""
-    return slicer.mrmlScene.GetSingletonNode(SHORT_AXIS_VIEW, "vtkMRMLSliceCompositeNode")
+def layers(name: str = SHORT_AXIS_VIEW) -> Any:
+    """The node that says which volumes a view shows; None where there is no such view."""
+    return slicer.mrmlScene.GetSingletonNode(name, "vtkMRMLSliceCompositeNode")
+
+
+def slice_view(name: str = SHORT_AXIS_VIEW) -> Any:
+    return slicer.mrmlScene.GetSingletonNode(name, "vtkMRMLSliceNode")
+
+
+def shows(name: str, volume: Any) -> bool:
+    return bool(layers(name)) and layers(name).GetBackgroundVolumeID() == volume.GetID()
+
+
+def centre_of(name: str) -> np.ndarray:
+    return np.asarray(slicer.util.arrayFromVTKMatrix(slice_view(name).GetSliceToRAS())[:3, 3])
+
+
+def level_on_show(images: Images, name: str = SHORT_AXIS_VIEW) -> float | None:
+    """Where the view lies, in slices; None unless it is parallel to them."""
+    if not (view := slice_view(name)):
+        return None
+    right, up, _, centre = slicer.util.arrayFromVTKMatrix(view.GetSliceToRAS())[:3].T
+    levels = images.voxels_at([centre, centre + 100 * right, centre + 100 * up])[:, 2]
+    return float(levels[0]) if np.ptp(levels) < 0.1 else None
+
+
+def slice_on_show(images: Images, name: str = SHORT_AXIS_VIEW) -> int | None:
+    level = level_on_show(images, name)
+    return None if level is None or round(level) not in range(images.shape[1]) else round(level)
 
 
 def show_study(images: Images) -> None:
@@ -29,27 +55,36 @@ def show_study(images: Images) -> None:
 
 def look_at(images: Images, voxel: Any, field_mm: float = _FIELD_MM) -> None:
     """Centre the slice views on a (column, row, slice)."""
-    matrix = images.voxel_to_world
-    across, upwards = _screen_axes(images)
+    across, upwards = screen_axes(images)
     normal = np.cross(upwards, across)
-    planes = {SHORT_AXIS_VIEW: (across, upwards), "Yellow": (across, normal), "Green": (upwards, normal)}
-    for view in slicer.util.getNodesByClass("vtkMRMLSliceNode"):
-        if view.GetLayoutName() in planes:
-            right, up = planes[view.GetLayoutName()]
-            to_ras = np.eye(4)
-            to_ras[:3] = np.column_stack([right, up, np.cross(right, up), (matrix @ [*voxel, 1])[:3]])
-            slicer.util.updateVTKMatrixFromArray(view.GetSliceToRAS(), to_ras)
-            width, height, _ = view.GetDimensions()
-            pixel_mm = field_mm / max(min(width, height), 1)
-            view.SetXYZOrigin(0, 0, 0)
-            view.SetFieldOfView(width * pixel_mm, height * pixel_mm, view.GetFieldOfView()[2])
-            view.UpdateMatrices()
+    for name, axes in {SHORT_AXIS_VIEW: (across, upwards), "Yellow": (across, normal), "Green": (upwards, normal)}.items():
+        _point(name, *axes, images.world_at(voxel)[0], field_mm)
 
 
-def _screen_axes(images: Images) -> tuple[np.ndarray, np.ndarray]:
-    """Right and up, along the pixels: as seen from the apex with the anterior wall up, or as stored where that is unknown."""
+def show_in(name: str, images: Images, voxel: Any, field_mm: float = _FIELD_MM) -> None:
+    """Give one view, if there is such, to these images, centred on a (column, row, slice)."""
+    if composite := layers(name):
+        composite.SetBackgroundVolumeID(images.volume.GetID())
+        composite.SetForegroundVolumeID(None)
+        _point(name, *screen_axes(images), images.world_at(voxel)[0], field_mm)
+
+
+def _point(name: str, right: np.ndarray, up: np.ndarray, centre: np.ndarray, field_mm: float) -> None:
+    if view := slice_view(name):
+        to_ras = np.eye(4)
+        to_ras[:3] = np.column_stack([right, up, np.cross(right, up), centre])
+        slicer.util.updateVTKMatrixFromArray(view.GetSliceToRAS(), to_ras)
+        width, height, _ = view.GetDimensions()
+        pixel_mm = field_mm / max(min(width, height), 1)
+        view.SetXYZOrigin(0, 0, 0)
+        view.SetFieldOfView(width * pixel_mm, height * pixel_mm, view.GetFieldOfView()[2])
+        view.UpdateMatrices()
+
+
+def screen_axes(images: Images) -> tuple[np.ndarray, np.ndarray]:
+    """Right and up, along the pixels: a stack as seen from the apex with the anterior wall up, anything else as stored."""
     across, down = (_unit(axis) for axis in images.voxel_to_world[:3, :2].T)
-    if not images.oriented:
+    if not images.oriented or images.shape[1] == 1:
         return across, -down
     up = max((across, -across, down, -down), key=lambda axis: axis @ _ANTERIOR_WALL_RAS)
     right = np.cross(up, np.cross(across, down))
@@ -75,10 +110,14 @@ def go_to(images: Images, *, index: int | None = None, phase: int | None = None)
     if images.browser:
         images.browser.SetPlaybackActive(False)
         images.browser.SetSelectedItemNumber(images.phase if phase is None else phase)
-    view = slicer.mrmlScene.GetSingletonNode(SHORT_AXIS_VIEW, "vtkMRMLSliceNode")
-    if view and index is not None:
+    if index is not None:
+        jump(images, index)
+
+
+def jump(images: Images, index: int, name: str = SHORT_AXIS_VIEW) -> None:
+    if view := slice_view(name):
         _, _, rows, columns = images.shape
-        view.JumpSliceByOffsetting(*(images.voxel_to_world @ [columns / 2, rows / 2, index, 1])[:3])
+        view.JumpSliceByOffsetting(*images.world_at([columns / 2, rows / 2, index])[0])
 
 
 def overlay(volume: Any | None) -> None:

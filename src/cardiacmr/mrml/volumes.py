@@ -75,6 +75,19 @@ class Images:
         return matrix_from(transform.GetMatrixTransformToWorld) @ self.grid if transform else self.grid
 
     @property
+    def pixel_mm(self) -> tuple[float, float]:
+        return Geometry(self.voxel_to_world).pixel_mm
+
+    def world_at(self, voxels: Any) -> np.ndarray:
+        """Rows of (column, row, slice) as RAS."""
+        matrix = self.voxel_to_world
+        return np.asarray(np.reshape(voxels, (-1, 3)) @ matrix[:3, :3].T + matrix[:3, 3])
+
+    def voxels_at(self, places: Any) -> np.ndarray:
+        matrix = self.voxel_to_world
+        return np.linalg.solve(matrix[:3, :3], (np.reshape(places, (-1, 3)) - matrix[:3, 3]).T).T
+
+    @property
     def oriented(self) -> bool:
         """Whether the volume lies as the patient did. Without DICOM headers, the rule is that for files."""
         grid = self.grid
@@ -139,11 +152,18 @@ class Images:
         return dict(json.loads(self.holder.GetAttribute(_DICOM) or "{}"))
 
 
-def add_study(study: Study, name: str) -> Any:
-    """The study as a volume, or as a sequence with its browser. Returns the volume node that the views show."""
-    volume = _add_frames(study.pixels, LPS_TO_RAS @ study.geometry.voxel_to_lps, name, instance_uids(study))
+def grid_of(study: Study) -> np.ndarray:
+    return np.asarray(LPS_TO_RAS @ study.geometry.voxel_to_lps)
+
+
+def add_study(study: Study, name: str, beside: Any = None) -> Any:
+    """The study as a volume, or as a sequence with its browser. Returns the volume node that the views show.
+
+    It starts an examination in the hierarchy, or joins that of the volume `beside`.
+    """
+    volume = _add_frames(study.pixels, grid_of(study), name, instance_uids(study))
     Images(volume).describe(study)
-    file_under(add_examination(study.patient, volume.GetName()), volume)
+    file_under(parent_item(beside) if beside else add_examination(study.patient, volume.GetName()), volume)
     return volume
 
 

@@ -5,12 +5,16 @@ from typing import Any
 import qt
 
 from cardiacmr.mrml import views
-from cardiacmr.mrml.cine import CineCase, End, PhaseName
+from cardiacmr.mrml.cine import CineCase
 from cardiacmr.mrml.logic import CineLogic
+from cardiacmr.mrml.phases import NAMES, PhaseName
 from cardiacmr.mrml.points import INSERTIONS, SEED
 from cardiacmr.options import CINE_METHODS
+from cardiacmr.panels.base import SliceShare, ValvePlane
+from cardiacmr.panels.contours import Contours
 from cardiacmr.panels.correction import CorrectionSection
 from cardiacmr.panels.export import ExportSection
+from cardiacmr.panels.keys import Arrows
 from cardiacmr.panels.marks import INSERTIONS_TIP, Marks
 from cardiacmr.panels.method import MethodSection
 from cardiacmr.panels.panel import Panel
@@ -23,43 +27,60 @@ from cardiacmr.results import as_cine
 from cardiacmr.study import Analysis
 
 _PAPILLARY = ("cavity", "mass")
-_PHASES: dict[PhaseName, str] = {"ed_phase": "End diastole", "es_phase": "End systole"}
-_ENDS: dict[End, str] = {"base": "Basal slice", "apex": "Apical slice"}
+_PHASES: dict[PhaseName, str] = {"ed_phase": "ED", "es_phase": "ES", "rv_ed_phase": "ED", "rv_es_phase": "ES"}
 
 
 class CinePanel(Panel[CineCase]):
     def __init__(self, layout: Any, logic: CineLogic) -> None:
         super().__init__(layout, logic)
-        self.study = StudySection(self, cine_phantom)
+        self.study = StudySection(self, lambda: cine_phantom(long_axis=True))
         self.seed = Marks(self, self.study.form, SEED, "Optional: click in the LV cavity, in the first phase")
         self.method = MethodSection(self, CINE_METHODS)
-        self.papillary = Papillary(self, self.method.form)
         self.correction = CorrectionSection(self)
+        self.shares = {ventricle: SliceShare(self, self.correction.form, ventricle) for ventricle in NAMES}
+        self.contours = Contours(self, self.correction.form)
         self.phases = Phases(self, self.correction.form)
+        self.valves = {ventricle: ValvePlane(self, self.correction.form, ventricle) for ventricle in NAMES}
+        self.papillary = Papillary(self, self.correction.form)
+        self.arrows = Arrows(self, [self.correction.sheet.widget, self.contours.widget])
         self.insertions = Marks(self, self.correction.form, INSERTIONS, INSERTIONS_TIP)
         self.correction.finish()
         self.results = ResultsSection(self)
         self.motion = Motion(self, self.results)
         self.export = ExportSection(self)
         self.sections = [self.study, self.seed, self.method, self.papillary, self.correction, self.phases, self.insertions]
-        self.sections += [self.results, self.motion, self.export]
+        self.sections += [
+            *self.shares.values(),
+            self.contours,
+            *self.valves.values(),
+            self.arrows,
+            self.results,
+            self.motion,
+            self.export,
+        ]
         self.open()
 
 
 class Papillary:
     def __init__(self, panel: Panel[CineCase], form: Any) -> None:
+        self._panel = panel
         self.choice = wheel_proof(qt.QComboBox())
         panel.on(self.choice, "activated(int)", lambda: panel.case.change(papillary=_PAPILLARY[self.choice.currentIndex]))
-        form.addRow("Papillary muscle:", self.choice)
+        self.show_button = panel.button("Show", "As a segment, which you can paint", self._show, checkable=True)
+        form.addRow("Papillary:", row(self.choice, self.show_button))
 
     def update(self, case: CineCase | None) -> None:
         set_items(
             self.choice, [f"counts as {each}" for each in _PAPILLARY], _PAPILLARY.index(case.settings["papillary"]) if case else 0
         )
+        self.show_button.checked = bool(case and case.shows_papillary)
+
+    def _show(self) -> None:
+        self._panel.case.show_papillary(self.show_button.checked)
 
 
 class Phases:
-    """Moving through the cine, choosing ED and ES, and the basal and apical slice of the phase on show."""
+    """Moving through the cine, and each ventricle's end diastole and end systole."""
 
     def __init__(self, panel: Panel[CineCase], form: Any) -> None:
         self._panel = panel
@@ -68,13 +89,19 @@ class Phases:
         panel.on(self.slider, "valueChanged(int)", lambda: views.go_to(panel.case.images, phase=self.slider.value))
         self.play_button = panel.button("Play", "Play the cine with its contours", self._play, checkable=True)
         form.addRow("Phase:", row(self.slider, self.number, self.play_button))
-        self.go_buttons, self.set_buttons, self.slice_buttons = {}, {}, {}
-        for name, title in _PHASES.items():
-            self.go_buttons[name], self.set_buttons[name] = self._phase_buttons(name)
-            form.addRow(f"{title}:", row(self.go_buttons[name], self.set_buttons[name]))
-        for end, title in _ENDS.items():
-            self.slice_buttons[end] = self._slice_buttons(end)
-            form.addRow(f"{title}:", row(*self.slice_buttons[end]))
+        self.go_buttons, self.set_buttons, self.offer_buttons = {}, {}, {}
+        for ventricle, names in NAMES.items():
+            for name in names:
+                self.go_buttons[name], self.set_buttons[name], self.offer_buttons[name] = self._phase_buttons(name)
+            form.addRow(
+                f"{ventricle.upper()}:", row(*(each[name] for name in names for each in (self.go_buttons, self.set_buttons)))
+            )
+        self.offers = qt.QWidget()
+        column = qt.QVBoxLayout(self.offers)
+        column.setContentsMargins(0, 0, 0, 0)
+        for button in self.offer_buttons.values():
+            column.addWidget(button)
+        form.addRow(self.offers)
 
     def update(self, case: CineCase | None) -> None:
         images = case.images if case else None
@@ -82,35 +109,34 @@ class Phases:
         self.slider.maximum, self.slider.value, self.number.text = phases - 1, phase, f"{phase + 1} of {phases}"
         self.play_button.enabled = phases > 1
         self.play_button.checked = bool(images and images.browser and images.browser.GetPlaybackActive())
+        offers = case.offers if case else {}
+        self.offers.visible = bool(offers)
         for name, button in self.go_buttons.items():
             found = as_cine(case.analysis.results)[name] if case and case.analysis else None
             chosen = case.settings[name] if case else None
-            button.enabled, button.text = found is not None, "n/a" if found is None else f"Go to phase {found + 1}"
-            self.set_buttons[name].enabled = phases > 1
-            self.set_buttons[name].text = "Back to automatic" if chosen == phase else "Use this phase"
+            button.enabled, button.text = found is not None, f"{_PHASES[name]} {'n/a' if found is None else found + 1}"
             button.text += "" if chosen is None else " (yours)"
+            self.set_buttons[name].enabled, self.set_buttons[name].text = phases > 1, "Release" if chosen == phase else "Set"
+            self.offer_buttons[name].visible = name in offers
+            if name in offers:
+                side, extreme = "RV" if name in NAMES["rv"] else "LV", "largest" if _PHASES[name] == "ED" else "smallest"
+                text = f"The {side} is now {extreme} in phase {offers[name][0] + 1} ({offers[name][1]:.0f} mL): use it"
+                self.offer_buttons[name].text = text
 
-    def _phase_buttons(self, name: PhaseName) -> tuple[Any, Any]:
+    def _phase_buttons(self, name: PhaseName) -> tuple[Any, Any, Any]:
         panel = self._panel
-        return (
-            panel.button(
-                "", "Show it", lambda: views.go_to(panel.case.images, phase=as_cine(panel.case.current().results)[name])
-            ),
-            panel.button(
-                "", "Overrule the largest or smallest volume with the phase on show", lambda: panel.case.mark_phase(name)
-            ),
-        )
 
-    def _slice_buttons(self, end: End) -> tuple[Any, Any]:
-        panel = self._panel
-        return (
-            panel.button(
-                "Include next", f"Add one slice towards the {end}, in this phase", lambda: panel.case.include_slice(end)
-            ),
-            panel.button(
-                "Exclude", f"Leave out the last slice at the {end}, in this phase", lambda: panel.case.exclude_slice(end)
-            ),
+        def go() -> None:
+            views.go_to(panel.case.images, phase=as_cine(panel.case.current().results)[name])
+
+        buttons = (
+            panel.button("", "Show this phase", go),
+            panel.button("", f"Make the phase on show this ventricle's {_PHASES[name]}", lambda: panel.case.mark_phase(name)),
+            panel.button("", "A correction never moves ED or ES unasked", lambda: panel.case.accept_offer(name)),
         )
+        for button in buttons[:2]:
+            button.minimumWidth = 40
+        return buttons
 
     def _play(self) -> None:
         self._panel.case.images.browser.SetPlaybackActive(self.play_button.checked)
@@ -125,7 +151,7 @@ class Motion:
         self.curve = qt.QLabel()
         self.beat_button = panel.button("Beating heart in 3D", "In place of ED and ES side by side", self._beat, checkable=True)
         results.form.addRow(self.curve)
-        results.form.addRow(row(self.beat_button, results.chart_button))
+        results.form.addRow(self.beat_button)
         show_picture(self.curve, None)
 
     def update(self, case: CineCase | None) -> None:

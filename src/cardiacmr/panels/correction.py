@@ -1,4 +1,4 @@
-"""The section "Check and correct": warnings, the Segment Editor, and results kept for their edits."""
+"""The section "Check and correct": what both panels have in it."""
 
 from typing import Any
 
@@ -8,7 +8,10 @@ import slicer
 from cardiacmr.mrml import views
 from cardiacmr.mrml.case import Case
 from cardiacmr.mrml.segments import ENDO, find_segment
+from cardiacmr.panels.keys import Undo
+from cardiacmr.panels.numbers import Numbers
 from cardiacmr.panels.panel import Panel, has_result
+from cardiacmr.panels.sheet import ContactSheet
 from cardiacmr.panels.widgets import GREY, RED, label, set_items, wheel_proof
 from cardiacmr.panels.wording import in_slicers_words
 from cardiacmr.results import StoredNotice
@@ -27,14 +30,18 @@ class CorrectionSection:
         self.warnings = panel.on(qt.QListWidget(), "itemClicked(QListWidgetItem*)", self._jump)
         self.warnings.wordWrap, self.warnings.toolTip = True, "Click a warning to see its slice and phase"
         self.warnings.horizontalScrollBarPolicy = qt.Qt.ScrollBarAlwaysOff
-        self.edit_button = panel.button("Edit contours", "Open the Segment Editor on the images on show", self._edit)
-        for widget in (self.results, self.problem, self.warnings, self.notes):
+        self.edit_button = panel.button("Paint in the Segment Editor", "Open it on the images on show", self._edit)
+        for widget in (self.results, self.problem, self.warnings):
             self.form.addRow(widget)
+        self.undo, self.numbers, self.sheet = Undo(panel, self.form), Numbers(self.form), ContactSheet(panel, self.form)
 
     def finish(self) -> None:
         self.form.addRow(self.edit_button)
+        self.form.addRow(self.notes)
 
     def update(self, case: Case | None) -> None:
+        for part in (self.undo, self.numbers, self.sheet):
+            part.update(case)
         results, result = (case.results, case.result) if case else ([], None)
         set_items(self.results, [each.segmentation.GetName() for each in results], results.index(result) if result else -1)
         self.results.visible = len(results) > bool(result)
@@ -66,6 +73,8 @@ class CorrectionSection:
 def open_editor(case: Case, segmentation: Any, key: str) -> None:
     views.go_to(case.images)
     segmentation.SetDisplayVisibility(True)
+    if case.images.browser:
+        slicer.modules.sequences.showSequenceBrowser(case.images.browser)
     slicer.util.selectModule("SegmentEditor")
     editor = slicer.util.getModuleWidget("SegmentEditor").editor
     editor.setSegmentationNode(segmentation)

@@ -8,7 +8,7 @@ import slicer
 
 from cardiacmr.io import EXPORTS
 from cardiacmr.mrml.case import Case
-from cardiacmr.mrml.export import prepare_export
+from cardiacmr.mrml.export import examination_of, prepare_export
 from cardiacmr.panels import packages
 from cardiacmr.panels.panel import Panel, has_numbers
 from cardiacmr.panels.widgets import GREY, label, row
@@ -46,10 +46,11 @@ class ExportSection:
 
     def update(self, case: Case | None) -> None:
         for kind in ("dicom-seg", "dicom-sr"):
-            self.kinds[kind].enabled = bool(case and case.images.is_from_dicom)
+            self.kinds[kind].enabled = bool(case and all(each.images.is_from_dicom for each in examination_of(case)))
             self.kinds[kind].toolTip = "Needs a study from DICOM whose patient was not renamed"
-        analysis, files = self._written
-        current = bool(case and analysis and analysis is case.analysis)
+        analyses, files = self._written
+        current = bool(case and analyses == _analyses(case))
+        self.export_button.text = "Export the examination…" if case and len(examination_of(case)) > 1 else "Export…"
         self.status.visible, self.status.text = current, f"Wrote {len(files)} files to {files[-1].parent}" if current else ""
         self.open_button.enabled = current and any(file.name == "report.html" for file in files)
 
@@ -57,18 +58,23 @@ class ExportSection:
         if not (chosen := qt.QFileDialog.getExistingDirectory(slicer.util.mainWindow(), "Choose a folder for the results")):
             return
         folder, case = Path(chosen), self._panel.case
-        overwrite = (folder / "results.json").exists()
+        overwrite = any((folder / name).exists() for name in ("results.json", "findings.txt"))
         if overwrite and not slicer.util.confirmOkCancelDisplay("This folder already holds results. Replace them?"):
             return
         kinds = [kind for kind, box in self.kinds.items() if box.checked and box.enabled]
         choices = {"report": self.report.checked, "anonymous": self.anonymous.checked, "overwrite": overwrite}
-        analysis = case.current()
+        case.current()
+        analyses = _analyses(case)
 
         def finish(files: list[Path]) -> None:
-            self._written = analysis, files
+            self._written = analyses, files
 
         needs = [*packages.NIFTI, *(packages.REPORT if self.report.checked else ())]
         self._panel.start("Exporting", lambda: prepare_export(case, folder, kinds, **choices), finish, needs)
 
     def _open_report(self) -> None:
         qt.QDesktopServices.openUrl(qt.QUrl.fromLocalFile(str(self._written[1][-1].with_name("report.html"))))
+
+
+def _analyses(case: Case) -> list[Any]:
+    return [each.analysis for each in examination_of(case)]

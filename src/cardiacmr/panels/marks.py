@@ -2,9 +2,8 @@
 
 from typing import Any
 
-import slicer
-
 from cardiacmr.mrml.case import Case
+from cardiacmr.mrml.mouse import start_placing
 from cardiacmr.mrml.points import MOST_POINTS
 from cardiacmr.panels.panel import Panel
 from cardiacmr.panels.widgets import label, row
@@ -30,8 +29,4 @@ class Marks:
         self.clear_button.enabled = bool(count)
 
     def _place(self) -> None:
-        """Slicer ends the placing itself once a list is full."""
-        case, logic = self._panel.case, slicer.modules.markups.logic()
-        node = case.points.start(self._role)
-        logic.SetActiveList(node)
-        logic.StartPlaceMode(MOST_POINTS[self._role] != 1)
+        start_placing(self._panel.case.points.start(self._role), several=MOST_POINTS[self._role] != 1)

@@ -13,6 +13,8 @@ from cardiacmr.panels import packages
 from cardiacmr.panels.panel import Panel
 from cardiacmr.panels.widgets import set_items, wheel_proof
 
+_SEXES = (None, "male", "female")
+
 
 class MethodSection:
     def __init__(self, panel: Panel, methods: Sequence[str]) -> None:
@@ -31,7 +33,11 @@ class MethodSection:
         self.body = {
             "height_cm": self._body_field("Height:", "height_cm", " cm"),
             "weight_kg": self._body_field("Weight:", "weight_kg", " kg"),
+            "age_years": self._body_field("Age:", "age_years", " years"),
         }
+        self.sex = wheel_proof(qt.QComboBox())
+        panel.on(self.sex, "activated(int)", lambda: panel.case.change(sex=_SEXES[self.sex.currentIndex]))
+        self.form.addRow("Sex:", self.sex)
         self.analyse_button = panel.button("Analyse", "Segment and measure. Edited results are kept.", self._analyse)
         self.analyse_button.styleSheet = "font-weight: bold; padding: 7px"
         panel.layout.addWidget(self.analyse_button)
@@ -43,6 +49,7 @@ class MethodSection:
         set_items(self.method, self._methods, self._methods.index(settings["method"]))
         for name, field in self.body.items():
             _show(field, "value", settings[name] or 0)
+        set_items(self.sex, [sex or "from the headers" for sex in _SEXES], _SEXES.index(settings["sex"]))
         overrides = settings["parameters"].get(settings["method"], {})
         self.defaults_button.visible = bool(overrides)
         try:

@@ -8,7 +8,7 @@ import qt
 import slicer
 from slicer.ScriptedLoadableModule import ScriptedLoadableModuleLogic, ScriptedLoadableModuleWidget
 
-from cardiacmr.mrml import TASK
+from cardiacmr.mrml import TASK, layout
 
 MODULES = {"cine": "CardiacMyoSeg", "scar": "CardiacScarQuant"}
 
@@ -30,7 +30,7 @@ class Widget(ScriptedLoadableModuleWidget):
         self.panel.guard(self.panel.study.enter)
 
     def exit(self) -> None:
-        self.panel.study.exit()
+        self.panel.exit()
 
     def cleanup(self) -> None:
         self.panel.close()
@@ -68,6 +68,7 @@ def _start(task: str, title: str) -> None:
         panel = slicer.util.getModuleWidget(MODULES[task]).panel
         panel.guard(panel.study.open_demo)
 
+    layout.register()
     name = f"{title} phantom"
     SampleData.SampleDataLogic.registerCustomSampleDataSource(
         category="Cardiac", sampleName=name, nodeNames=name, customDownloader=open_demo

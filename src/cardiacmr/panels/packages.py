@@ -21,7 +21,7 @@ from cardiacmr.study import Task
 
 BUNDLED = {"charset-normalizer", "highdicom", "numpy", "pillow", "pydicom", "scipy", "simpleitk", "vtk"}
 """Slicer's own, which a wheel must never replace."""
-NIFTI, NETWORKS, REPORT = ("nibabel",), ("onnxruntime",), ("jinja2", "scikit-image")
+NIFTI, NETWORKS, OUTLINES, REPORT = ("nibabel",), ("onnxruntime",), ("scikit-image",), ("jinja2", "scikit-image")
 _PACKAGE = Path(__file__).parents[1]
 
 

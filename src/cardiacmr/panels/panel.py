@@ -16,6 +16,7 @@ from cardiacmr.panels.wording import in_slicers_words
 from cardiacmr.panels.worker import Worker
 
 if TYPE_CHECKING:
+    from cardiacmr.panels.keys import Arrows
     from cardiacmr.panels.study import StudySection
 
 _SETTLE_MS = 20
@@ -34,6 +35,7 @@ class Panel(Generic[C]):
     """
 
     study: "StudySection"
+    arrows: "Arrows"
 
     def __init__(self, layout: Any, logic: Logic[C]) -> None:
         self.layout, self.logic = layout, logic
@@ -51,8 +53,16 @@ class Panel(Generic[C]):
         self.logic.watch(self._note_change)
         self.update()
 
+    def exit(self) -> None:
+        """Another module has come on show. The views get their keys back, and no handles lie in the brush's way."""
+        self.study.exit()
+        self.arrows.update(None)
+        if self.logic.case:
+            self.logic.case.handles.put_down()
+
     def close(self) -> None:
         self.logic.watch(None)
+        self.exit()
         self.worker.close()
         self._timer.stop()
 

@@ -92,6 +92,9 @@ class CardiacMRPlugin(DICOMPlugin):
 
         tree, own = hierarchy(), parent_item(volume)
         self.addSeriesInSubjectHierarchy(loadable, volume)
+        tree.GetItemChildren(own, long_axes := list[int]())
+        for item in long_axes:
+            tree.SetItemParent(item, parent_item(volume))
         for item in (own, tree.GetItemParent(own)):
             if not tree.GetNumberOfItemChildren(item):
                 tree.RemoveItem(item)

@@ -1,20 +1,22 @@
-"""The Results section: the numbers and the bullseyes."""
+"""The Results section: the findings, the numbers with their normal ranges, and the bullseyes."""
 
 from typing import Any
 
 import qt
-import slicer
 
 from cardiacmr.measure.table import rows_of
 from cardiacmr.mrml.case import Case
+from cardiacmr.mrml.export import examination_of
 from cardiacmr.panels.panel import Panel, has_numbers
 from cardiacmr.panels.widgets import GREY, fill_table, label, row, show_picture, table
 from cardiacmr.report.bullseye import bullseyes_of
 from cardiacmr.report.conventions import method_of, scope_of
+from cardiacmr.report.findings import findings_of
 from cardiacmr.results import Results
 from cardiacmr.study import Analysis
 
 _ALWAYS = {"lv_ef_percent", "lv_mass_g"}  # their absence is news
+_MARKS: dict[str | None, str] = {"low": "▼ ", "high": "▲ "}
 
 
 class ResultsSection:
@@ -24,30 +26,38 @@ class ResultsSection:
         self._drawn: list[Any] = [None, None]
         self.form = panel.box("Results", needs=has_numbers)
         self.status, self.table, self.bullseyes = label(style="font-weight: bold"), table(), [qt.QLabel(), qt.QLabel()]
-        self.chart_button = panel.button("Show chart", "Add the chart to the view layout", self._show_chart)
-        self.scope = label(style=GREY)
-        for widget in (self.status, self.table, self.scope, row(*self.bullseyes)):
+        self.scope, self.findings = label(style=GREY), label()
+        self.copy_button = panel.button("Copy findings", "For your report", self._copy, on_case=False)
+        self._described: list[Analysis | None] = []
+        for widget in (self.status, self.findings, self.copy_button, self.table, self.scope, row(*self.bullseyes)):
             self.form.addRow(widget)
         self._show(None)
 
     def update(self, case: Case | None) -> None:
         if (analysis := case.analysis if case else None) is not self._shown:
             self._show(analysis)
+        if (analyses := [each.analysis for each in examination_of(case)] if case and analysis else []) != self._described:
+            self._described = analyses
+            self.findings.text = "\n".join(findings_of([each.results for each in analyses if each]) if analyses else ())
+
+    def _copy(self) -> None:
+        self._panel.update()
+        qt.QApplication.clipboard().setText(self.findings.text)
 
     def _show(self, analysis: Analysis | None) -> None:
         self._shown, results = analysis, analysis.results if analysis else None
         self.status.text = _status(results) if results else "No results yet."
         rows = [each for each in rows_of(results) if each.value is not None or each.key in _ALWAYS] if results else []
-        cells = [
-            (
-                each.name,
-                each.text_with_unit,
-                each.indexed_text and f"{each.indexed_text} {each.indexed_unit}",
-            )
-            for each in rows
-        ]
-        fill_table(self.table, ("Measurement", "Value", "Indexed")[: 2 + any(each.indexed_text for each in rows)], cells)
-        self.scope.text = scope_of(results) if results else ""
+        columns = {
+            "Measurement": [each.name for each in rows],
+            "Value": [each.text_with_unit for each in rows],
+            "Indexed": [each.indexed_text and f"{each.indexed_text} {each.indexed_unit}" for each in rows],
+            "Normal": [f"{_MARKS.get(each.verdict, '')}{each.range_text}" for each in rows],
+        }
+        columns = {heading: cells for heading, cells in columns.items() if any(cells)}
+        fill_table(self.table, list(columns), list(zip(*columns.values(), strict=True)))
+        notes = (scope_of(results), results["normal_ranges_note"] if results["task"] == "cine" else "") if results else ()
+        self.scope.text = " ".join(filter(None, notes))
         self.scope.visible = bool(self.scope.text)
         maps = bullseyes_of(results) if results else []
         for place, bullseye in enumerate([*maps[:1], *maps[1:][-1:], None, None][:2]):  # the report's first and last
@@ -55,9 +65,6 @@ class ResultsSection:
             if content != self._drawn[place] or not content:
                 self._drawn[place] = content
                 show_picture(self.bullseyes[place], bullseye.picture().reduce(2) if bullseye else None)
-
-    def _show_chart(self) -> None:
-        slicer.modules.plots.logic().ShowChartInLayout(self._panel.case.chart())
 
 
 def _status(results: Results) -> str:

@@ -6,15 +6,19 @@ from typing import Any
 import numpy as np
 import qt
 
+from cardiacmr.errors import InputError
 from cardiacmr.mrml import views
 from cardiacmr.mrml.logic import ScarLogic
+from cardiacmr.mrml.mouse import is_placing
 from cardiacmr.mrml.points import INSERTIONS, REMOTE
 from cardiacmr.mrml.scar import ScarCase
 from cardiacmr.mrml.segments import EPI, SCAR
 from cardiacmr.options import SCAR_METHODS
 from cardiacmr.panels import packages
+from cardiacmr.panels.contours import Contours
 from cardiacmr.panels.correction import CorrectionSection, open_editor
 from cardiacmr.panels.export import ExportSection
+from cardiacmr.panels.keys import Arrows
 from cardiacmr.panels.marks import INSERTIONS_TIP, Marks
 from cardiacmr.panels.method import MethodSection
 from cardiacmr.panels.panel import Panel
@@ -40,6 +44,9 @@ class ScarPanel(Panel[ScarCase]):
         )
         self.method = MethodSection(self, SCAR_METHODS)
         self.correction = CorrectionSection(self, SCAR)
+        self.contours = Contours(self, self.correction.form)
+        self.lesions = Lesions(self, self.correction.form)
+        self.arrows = Arrows(self, [self.correction.sheet.widget, self.contours.widget])
         self.threshold = Threshold(self, self.correction.form)
         self.insertions = Marks(self, self.correction.form, INSERTIONS, INSERTIONS_TIP)
         self.correction.finish()
@@ -47,7 +54,7 @@ class ScarPanel(Panel[ScarCase]):
         self.methods = Methods(self, self.results)
         self.export = ExportSection(self)
         self.sections = [self.study, self.myocardium, self.remote, self.method, self.correction, self.threshold, self.insertions]
-        self.sections += [self.results, self.methods, self.export]
+        self.sections += [self.contours, self.lesions, self.arrows, self.results, self.methods, self.export]
         self.open()
 
 
@@ -69,12 +76,33 @@ class Myocardium:
         open_editor(case, case.myocardium or case.new_myocardium(), EPI)
 
 
+class Lesions:
+    def __init__(self, panel: Panel[ScarCase], form: Any) -> None:
+        self._panel = panel
+        tip = "Then click on scar to reject it, or on a rejected or unlabelled lesion to accept it"
+        self.button, self.hint = panel.button("Reject or accept…", tip, self._point, checkable=True), label(style=GREY)
+        form.addRow("Lesion:", self.button)
+        form.addRow(self.hint)
+
+    def update(self, case: ScarCase | None) -> None:
+        self.button.enabled, self.button.checked = bool(case and case.analysis), bool(case and is_placing(case.pointer.node))
+        self.hint.text = "Click on the lesion." if self.button.checked else case.hint if case else ""
+        self.hint.visible = bool(self.hint.text)
+
+    def _point(self) -> None:
+        if self.button.checked:
+            packages.install(packages.OUTLINES)
+            self._panel.case.point_at_lesion()
+        else:
+            self._panel.case.pointer.close()
+
+
 class Threshold:
     """A slider under the histogram of the myocardium. It starts at the method's threshold, if that has one."""
 
     def __init__(self, panel: Panel[ScarCase], form: Any) -> None:
         self._panel, self._range = panel, (0.0, 1.0)
-        self._shown: Analysis | None = None
+        self._shown: tuple[Analysis | None, int | None] | None = None
         self.histogram, self.slider, self.level = (
             qt.QLabel(),
             wheel_proof(qt.QSlider(qt.Qt.Horizontal)),
@@ -85,12 +113,15 @@ class Threshold:
         self._timer = panel.on(qt.QTimer(), "timeout()", self._apply_slider)
         self._timer.setSingleShot(True)
         self.slider.connect("actionTriggered(int)", lambda: self._timer.active or self._timer.start(0))
-        panel.on(self.level, "valueChanged(double)", lambda: panel.case.set_threshold(self.level.value))
+        panel.on(self.level, "valueChanged(double)", lambda: self._apply(self.level.value))
+        panel.on(self.slider, "sliderReleased()", lambda: setattr(panel.case, "is_adjusting", False))
         self.back_button = panel.button("Back to the method", "Its result is kept", lambda: panel.case.drop_threshold())
         form.addRow(self.histogram)
         form.addRow(self.slider)
         form.addRow("Threshold:", row(self.level, self.back_button))
         self.all_above = panel.on(qt.QCheckBox("All muscle at or above it is scar"), "clicked()", self._apply_rule)
+        self.one_slice = panel.on(qt.QCheckBox("For the slice on show only"), "clicked()", lambda: None)
+        form.addRow("", self.one_slice)
         form.addRow("", self.all_above)
         show_picture(self.histogram, None)
 
@@ -99,13 +130,15 @@ class Threshold:
         self.slider.enabled = self.level.enabled = self.all_above.enabled = bool(analysis)
         self.all_above.checked = bool(case and case.settings["all_above"])
         self.back_button.enabled = bool(case and case.methods_result)
-        if analysis is self._shown:
+        index = self._slice(case) if case else None
+        if (analysis, index) == self._shown:
             return
-        self._shown, threshold, picture = analysis, np.nan, None
+        self._shown, threshold, picture = (analysis, index), np.nan, None
         if case and analysis:
             edges, muscle, scar = case.histogram()
             self._range = float(edges[0]), float(edges[-1])
             threshold = analysis.segmentation.parameters.get("threshold", np.nan)
+            threshold = threshold if index is None else case.slice_thresholds.get(index, threshold)
             picture = histogram_picture(edges, muscle, scar, threshold)
         show_picture(self.histogram, picture)
         low, high = self._range
@@ -118,12 +151,26 @@ class Threshold:
 
     def _apply_rule(self) -> None:
         case = self._panel.case
-        case.change(all_above=self.all_above.checked)
-        if (parameters := case.current().segmentation.parameters).get("threshold_set_by_reader"):
-            case.set_threshold(parameters["threshold"])
+        with case.adjusting():
+            case.change(all_above=self.all_above.checked)
+            parameters, index = case.current().segmentation.parameters, self._slice(case)
+            if index is not None and index in case.slice_thresholds:
+                case.set_threshold(case.slice_thresholds[index], index)
+            elif parameters.get("threshold_set_by_reader") and not self.one_slice.checked:
+                case.set_threshold(parameters["threshold"])
 
     def _apply_slider(self) -> None:
-        self._panel.case.set_threshold(float(np.interp(self.slider.value, (0, _STEPS), self._range)))
+        self._panel.case.is_adjusting = self.slider.sliderDown  # one drag is one step to undo
+        self._apply(float(np.interp(self.slider.value, (0, _STEPS), self._range)))
+
+    def _apply(self, threshold: float) -> None:
+        case = self._panel.case
+        if (index := self._slice(case)) is None and self.one_slice.checked:
+            raise InputError("The short-axis view shows no slice of the stack. Click on one in the contact sheet.")
+        case.set_threshold(threshold, index)
+
+    def _slice(self, case: ScarCase) -> int | None:
+        return views.slice_on_show(case.images) if self.one_slice.checked else None
 
 
 class Methods:
@@ -137,7 +184,7 @@ class Methods:
             "Probability map", "Over the images; the bayes method gives one", self._overlay, checkable=True
         )
         self.compare_button = panel.button("Compare methods", "Run every method on this myocardium", self._compare)
-        for widget in (row(self.overlay_button, self.compare_button, results.chart_button), self.table, self.notes):
+        for widget in (row(self.overlay_button, self.compare_button), self.table, self.notes):
             results.form.addRow(widget)
 
     def update(self, case: ScarCase | None) -> None:

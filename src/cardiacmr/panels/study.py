@@ -10,11 +10,12 @@ import qt
 import slicer
 
 from cardiacmr.errors import InputError
-from cardiacmr.io import list_series, read_study
+from cardiacmr.io import list_series
 from cardiacmr.mrml import views
 from cardiacmr.mrml.case import Case
 from cardiacmr.mrml.logic import name_of
 from cardiacmr.mrml.nodes import in_scene
+from cardiacmr.mrml.opening import Stack, read_stacks
 from cardiacmr.mrml.points import INSERTIONS
 from cardiacmr.mrml.volumes import VOLUME, Images
 from cardiacmr.panels import packages
@@ -22,7 +23,7 @@ from cardiacmr.panels.panel import Panel
 from cardiacmr.panels.widgets import GREY, label, node_selector, row, set_items, wheel_proof
 from cardiacmr.panels.wording import in_slicers_words
 from cardiacmr.phantom import Phantom
-from cardiacmr.study import Progress, Study
+from cardiacmr.study import Progress, Task
 
 _FILES = "Images (*.nii *.nii.gz *.nrrd *.zip *.dcm);;All files (*)"
 
@@ -31,7 +32,7 @@ class StudySection:
     def __init__(self, panel: Panel, demo: Callable[[], Phantom]) -> None:
         self._panel, self._demo, self._task = panel, demo, panel.logic.case_class.task
         self._choice: tuple[list[Path], list[Any]] = [], []
-        self._active = False
+        self.is_active = False
         self._met: list[Any] = []  # the volumes that have been on show, the latest last
         self.heading = label(style="font-weight: bold; font-size: 11pt")
         panel.layout.addWidget(self.heading)
@@ -59,13 +60,13 @@ class StudySection:
 
     def enter(self) -> None:
         """The module has come on show. Its study takes the views back if the other module's had them."""
-        self._active = True
+        self.is_active = True
         self.follow()
         if (case := self._panel.logic.case) and not case.on_show:
             self._panel.logic.select(case.volume)
 
     def exit(self) -> None:
-        self._active = False
+        self.is_active = False
 
     def follow(self) -> None:
         """Take up the study that the reader has put in the views, so that the numbers beside it are never another's.
@@ -74,7 +75,7 @@ class StudySection:
         """
         logic, layers = self._panel.logic, views.layers()
         volume = layers and slicer.mrmlScene.GetNodeByID(layers.GetBackgroundVolumeID() or "")
-        if not self._active or self._panel.worker.running or not volume or self._met[-1:] == [volume]:
+        if not self.is_active or self._panel.worker.running or not volume or self._met[-1:] == [volume]:
             return
         moving = len(Images(volume).frames) > 1 or bool(volume.GetAttribute("MultiVolume.FrameLabels"))
         wanted = any(case.volume is volume for case in logic.cases) or (
@@ -85,10 +86,10 @@ class StudySection:
             logic.select(volume)
 
     def open(self, paths: list[Path], series: str | None = None) -> None:
-        def work(progress: Progress) -> Study | tuple[list[Any], InputError | None]:
-            """The study, or else the series to choose from, with the refusal unless the list says it all."""
+        def work(progress: Progress) -> dict[Task, Stack] | tuple[list[Any], InputError | None]:
+            """The stacks, or else the series to choose from, with the refusal unless the list says it all."""
             try:
-                return read_study(paths, task=self._task, series=series)
+                return read_stacks(paths, self._task, series, together=True)
             except InputError as error:
                 if "--series" not in str(error) and not series:
                     raise
@@ -96,9 +97,10 @@ class StudySection:
                 best = [each for each in listed if self._task in each.tasks]
                 return (best, None) if len(best) > 1 and not series else (listed, error)
 
-        def finish(outcome: Study | tuple[list[Any], InputError | None]) -> None:
-            if isinstance(outcome, Study):
-                self._panel.logic.add(outcome, name_of(paths), paths, series)
+        def finish(outcome: dict[Task, Stack] | tuple[list[Any], InputError | None]) -> None:
+            if isinstance(outcome, dict):
+                self._panel.logic.add_stacks(outcome, name_of(paths), paths)
+                self._panel.logic.show_layout()
                 return
             self._choice = paths, outcome[0]
             if outcome[1]:
@@ -128,7 +130,9 @@ class StudySection:
 
     def open_demo(self) -> None:
         def finish(phantom: Phantom) -> None:
-            case = self._panel.logic.add(phantom.study, f"{self._task.title()} phantom")
+            stack = Stack(phantom.study, long_axes=[view.study for view in phantom.long_axis])
+            case = self._panel.logic.add_stacks({self._task: stack}, f"{self._task.title()} phantom")
+            self._panel.logic.show_layout()
             if self._task == "scar":  # no RV is segmented there, and the AHA segments need an anchor
                 case.points.place(INSERTIONS, phantom.rv_insertions)
 

@@ -75,13 +75,17 @@ def set_items(combo: Any, texts: Sequence[str], current: int) -> None:
     combo.currentIndex = current
 
 
-def show_picture(widget: Any, picture: Image | None) -> None:
-    """A picture, drawn at twice the size that it takes up, on a label."""
+def pixmap_of(picture: Image | None) -> Any:
+    """Of a picture that was drawn at twice the size that it takes up."""
     pixmap = qt.QPixmap()
     if picture:
         pixmap.loadFromData(qt.QByteArray(png_of(picture)))
         pixmap.setDevicePixelRatio(2)
-    widget.setPixmap(pixmap)
+    return pixmap
+
+
+def show_picture(widget: Any, picture: Image | None) -> None:
+    widget.setPixmap(pixmap_of(picture))
     widget.alignment, widget.visible = qt.Qt.AlignCenter, bool(picture)
 
 

@@ -1,0 +1,43 @@
+"""Dragging and drawing contours."""
+
+from typing import Any
+
+from cardiacmr.mrml.case import Case
+from cardiacmr.mrml.mouse import is_placing
+from cardiacmr.mrml.segments import ENDO, EPI, RV
+from cardiacmr.panels import packages
+from cardiacmr.panels.panel import Panel, has_result
+from cardiacmr.panels.widgets import GREY, label, row
+
+_TITLES = {ENDO: "Endo", EPI: "Epi", RV: "RV"}
+
+
+class Contours:
+    def __init__(self, panel: Panel, form: Any) -> None:
+        self._panel = panel
+        self.buttons = {key: self._button(key) for key in _TITLES}
+        self.anew_button = panel.button("Draw anew", "Replace this contour of the image on show", self._draw_anew)
+        self.widget, self.hint = row(*self.buttons.values(), self.anew_button), label(style=GREY)
+        form.addRow("Contour:", self.widget)
+        form.addRow(self.hint)
+
+    def update(self, case: Case | None) -> None:
+        key = case.handles.key if case else None
+        for own, button in self.buttons.items():
+            button.enabled, button.checked = has_result(case), own == key
+        self.anew_button.enabled = self.hint.visible = bool(key)
+        drawing = case and is_placing(case.handles.tool.node)
+        self.hint.text = "Click around the contour, then right-click." if drawing else "Drag a handle in the short-axis view."
+
+    def _button(self, key: str) -> Any:
+        def switch() -> None:
+            case = self._panel.case
+            packages.install(packages.OUTLINES)
+            case.edit(None if case.handles.key == key else key)
+
+        return self._panel.button(
+            _TITLES[key], "Drag this contour by handles, or draw it where it is missing", switch, checkable=True
+        )
+
+    def _draw_anew(self) -> None:
+        self._panel.case.edit(self._panel.case.handles.key, anew=True)

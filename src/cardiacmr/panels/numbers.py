@@ -1,0 +1,54 @@
+"""The chief numbers beside the corrections and in the status bar, each with what it was before them."""
+
+from typing import Any
+
+import slicer
+
+from cardiacmr.measure.table import Row, rows_of
+from cardiacmr.mrml.case import Case
+from cardiacmr.panels.widgets import fill_table, table
+from cardiacmr.results import shown
+from cardiacmr.study import Analysis
+
+_CINE = {"EDV": "edv_ml", "ESV": "esv_ml", "EF": "ef_percent", "Mass": "mass_g"}
+_KEYS = {
+    "cine": {side.upper(): {title: f"{side}_{key}" for title, key in _CINE.items()} for side in ("lv", "rv")},
+    "scar": {"LV": {"Scar": "scar_mass_g", "Share": "scar_percent", "MVO": "mvo_mass_g", "Mass": "lv_mass_g"}},
+}
+
+
+class Numbers:
+    def __init__(self, form: Any) -> None:
+        self.table = table()
+        self.table.toolTip = "In brackets: before your corrections"
+        self._shown: tuple[Analysis | None, bool] | None = None
+        self._in_status_bar = False
+        form.addRow(self.table)
+
+    def update(self, case: Case | None) -> None:
+        if (state := (case.analysis if case else None, bool(case and case.on_show))) == self._shown:
+            return
+        self._shown, line = state, ""
+        if case and case.analysis:
+            rows, before, keys = {row.key: row for row in rows_of(case.analysis.results)}, case.before, _KEYS[case.task]
+            cells = {side: {title: _text(rows.get(key), before) for title, key in own.items()} for side, own in keys.items()}
+            headings = [f"{title} ({rows[key].unit})" for title, key in keys["LV"].items()]
+            fill_table(self.table, ["", *headings], [[side, *own.values()] for side, own in cells.items()])
+            line = "   ".join(
+                f"{side} {title} {text} {rows[keys[side][title]].unit}"
+                for side, own in cells.items()
+                for title, text in own.items()
+                if text
+            )
+        else:
+            fill_table(self.table, [], [])
+        if (line := line if state[1] else "") or self._in_status_bar:  # it stays in view in the Segment Editor
+            slicer.util.showStatusMessage(line)
+        self._in_status_bar = bool(line)
+
+
+def _text(row: Row | None, before: dict[str, float | None]) -> str:
+    if not row:
+        return ""
+    earlier = shown(before.get(row.key, row.value), row.decimals)
+    return row.text if earlier == row.text else f"{row.text} (was {earlier})"
