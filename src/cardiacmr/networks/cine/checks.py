@@ -12,7 +12,7 @@ from cardiacmr.study import Notice
 LEAST_CAVITY_ML = 8.0
 LEAST_PRESENCE = 0.91  # adult hearts reach 0.95
 LEAST_CONTRAST = 0.12  # half of the faintest cine in the public data
-DOUBTFUL = {"LV": (0.3, 0.85), "RV": (0.35, 0.7)}  # a presence in this range could have gone either way
+DOUBTFUL = {"LV": (0.3, 0.88), "RV": (0.35, 0.7)}  # a presence in this range could have gone either way
 EF_MATTERS = {"LV": 4.0, "RV": 8.0}  # points
 VOLUME_MATTERS = 0.08  # of the volume, where there is no ejection fraction
 UNSURE_OUTLINE = 0.3
