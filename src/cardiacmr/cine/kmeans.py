@@ -12,7 +12,7 @@ from cardiacmr.cine.steps.endocardium import Cavity, cavity_of
 from cardiacmr.cine.steps.labels import draw_labels
 from cardiacmr.cine.steps.linking import Criteria, linked_regions
 from cardiacmr.cine.steps.outlines import Outlines
-from cardiacmr.cine.steps.roi import Roi, along_axis, windows_at
+from cardiacmr.cine.steps.roi import Roi, along_axis, inner_levels, windows_at
 from cardiacmr.cine.steps.septum import WallAdditions, even_wall, right_ventricle, septal_thickness
 from cardiacmr.imaging.clusters import cluster_means, histograms
 from cardiacmr.imaging.smoothing import adaptive_smooth
@@ -48,7 +48,7 @@ class Parameters(WallAdditions, PixelAdditions):
 
     smoothing: Annotated[bool, Step()] = True
     clusters: Annotated[int, Between(2, 40)] = 18
-    merge_within: Annotated[float, Step(off=0.0), Between(0, 0.9)] = 0.45
+    merge_within: Annotated[float, Step(off=0.0), Between(0, 0.9)] = 0.37
     circle_fit: Annotated[bool, Step()] = True
     overlap: Annotated[bool, Step()] = True
     grey_level: Annotated[bool, Step()] = True
@@ -95,13 +95,15 @@ def cluster(images: np.ndarray, roi: Roi, counted: np.ndarray, clusters: int, me
 
 
 def detect_cavity(clustered: np.ndarray, roi: Roi, seed: Voxel | None, parameters: Parameters) -> np.ndarray:
-    """Section 3: by shape, and never by brightness. A seed, or our locator's circles, only say where to look."""
+    """Section 3: by shape, and never by brightness. A seed only says where to look.
+
+    So do our locator's circles. The clearest of them, found by its shape too, gives the grey level that links the others.
+    """
     slices, criteria = len(roi.windows), Criteria(parameters.circle_fit, parameters.overlap, parameters.grey_level)
     phases = roi.by_phase(clustered)
     if roi.axis:
         expected = roi.near(CLUSTERED_MM)[:slices]
-        fullest = linked_regions(phases[roi.axis.phase], expected, criteria)
-        grey = float(np.median(phases[roi.axis.phase][fullest])) if fullest.any() else None
+        grey = float(roi.by_phase(inner_levels(clustered, roi.circles))[roi.axis.phase, roi.axis.clearest])
         return np.concatenate([linked_regions(phase, expected, criteria, grey) for phase in phases])
     expected = np.tile(np.exp(-((roi.from_middle_mm / (SEED_MM if seed else PERIPHERY_MM)) ** 2)), (slices, 1, 1))
     return np.concatenate([linked_regions(phase, expected, criteria) for phase in phases])

@@ -34,7 +34,7 @@ def linked_regions(clustered: np.ndarray, expected: np.ndarray, criteria: Criter
 
     Args:
         expected: from 0 to 1, where the cavity may lie.
-        grey: the level of the cavity that was found in another phase.
+        grey: the level of a cavity that is known already.
     """
     regions = Regions(np.stack([np.searchsorted(np.unique(image), image) + 1 for image in clustered]))
     area_mm2, greys = regions.area * PIXEL_MM**2, regions.sum(clustered) / regions.area

@@ -22,6 +22,8 @@ WALL_MM = 7.0
 """The band outside a contour in which the muscle's grey level is read."""
 MUSCLE_PERCENTILE, BLOOD_PERCENTILE = 75, 80
 """Of the darkest point on each ray through that band, which may be lung, and of the pixels inside, which may be muscle."""
+BRIGHTER_PHASE = 0.25
+"""The share of the contrast by which flow may brighten a slice's muscle in some phases."""
 NARROW = 0.9
 """The share of the widest radius below which a slice is apical, and may have lung where its wall should be."""
 DARKEST_MUSCLE, BRIGHTEST_MUSCLE, LEAST_CONTRAST = 0.75, 0.07, 0.4
@@ -142,19 +144,25 @@ def along_axis(study: Study, axis: Axis, margin_mm: float) -> Roi:
 def on_tissue_scale(roi: Roi, cavity: Outlines, phase: int | None = None) -> np.ndarray:
     """The images with the muscle around the contours at 0 and the blood inside them at 1.
 
-    A slice's phases share their levels, since a systolic cavity may hold no pure blood. The other slices bound the muscle's
+    A slice's phases share the blood's level, since a systolic cavity may hold no pure blood. The other slices bound the muscle's
     level where it may not be muscle at all: lung around a narrow pool at the apex, or blood around a wide one at the base.
     """
     read = slice(None) if phase is None else slice(phase * len(roi.windows), (phase + 1) * len(roi.windows))
     images, cavity = roi.acquired[read], Outlines(cavity.centres[read], cavity.radii_mm[read])
     air = np.percentile(images[:, ::4, ::4], 1)
     blood = np.percentile(roi.by_phase(inner_levels(images, cavity)), BLOOD_PERCENTILE, 0) - air
-    muscle = np.median(roi.by_phase(np.percentile(cavity.outside(images, WALL_MM).min(-1), MUSCLE_PERCENTILE, -1)), 0) - air
+    walls = roi.by_phase(np.percentile(cavity.outside(images, WALL_MM).min(-1), MUSCLE_PERCENTILE, -1)) - air
+    muscle = np.median(walls, 0)
     sizes_mm, ratio = roi.by_phase(cavity.size_mm).max(0), np.median(muscle / np.maximum(blood, 1e-6))
     least, most = DARKEST_MUSCLE * np.median(muscle), (ratio + BRIGHTEST_MUSCLE * (1 - ratio)) * blood
     muscle = np.where(sizes_mm < NARROW * sizes_mm.max(), np.maximum(muscle, least), np.minimum(muscle, most))
     contrast = np.maximum(blood - muscle, max(LEAST_CONTRAST * np.percentile(blood - muscle, BLOOD_PERCENTILE), 1e-6))
-    muscle, contrast = (roi.in_every_phase(values.astype(np.float32))[:, None, None] for values in (muscle + air, contrast))
+    brighter = np.clip(median_in_time(walls) - np.median(walls, 0), 0, BRIGHTER_PHASE * contrast)
+    shape = (len(roi.study.pixels), len(roi.windows))
+    muscle, contrast = (
+        np.broadcast_to(level, shape).astype(np.float32).reshape(-1, 1, 1)
+        for level in (muscle + air + brighter, contrast - brighter)
+    )
     return (roi.acquired - muscle) / contrast
 
 
