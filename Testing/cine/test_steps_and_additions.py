@@ -48,7 +48,7 @@ def cavity_dice(labels, part=np.s_[:]):
     return 2 * (found & true).sum() / (found.sum() + true.sum())
 
 
-@pytest.mark.parametrize(("method", "step", "off"), marks(Step, but=["adaptive_range", "eccentricity", "distance"]))
+@pytest.mark.parametrize(("method", "step", "off"), marks(Step, but=["adaptive_range", "eccentricity", "distance", "grey_level"]))
 def test_each_step_changes_the_published_form(method, step, off):
     assert (segment(method, published=True, **{step: off}).labels != segment(method, published=True).labels).any()
 
@@ -93,6 +93,13 @@ def test_the_circle_fit_finds_the_cavity_whether_it_is_bright_or_dark(cavity, ot
     clustered, expected = np.tile(np.select([disc, bar], [cavity, other], 0.3), (3, 1, 1)), np.tile(disc | bar, (3, 1, 1))
     assert (linked_regions(clustered, expected, Criteria(True, True, True)) == disc).all()
     assert (linked_regions(clustered, expected, Criteria(False, True, True)) == bar).all()
+
+
+def test_the_grey_level_decides_between_two_discs_that_both_continue_the_cavity():
+    wide, like, unlike = (np.hypot(ROWS - 32, COLUMNS - column) < radius for column, radius in ((32, 18), (22, 8), (42, 9)))
+    clustered = np.stack([1.0 * wide, np.select([like, unlike], [1.0, 0.3], 0.0)])
+    for grey_level, disc in ((True, like), (False, unlike)):
+        assert (linked_regions(clustered, np.stack([wide, wide]), Criteria(True, True, grey_level))[1] == disc).all()
 
 
 @pytest.mark.parametrize("method", METHODS)

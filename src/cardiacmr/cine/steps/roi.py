@@ -23,7 +23,7 @@ WALL_MM = 7.0
 MUSCLE_PERCENTILE, BLOOD_PERCENTILE = 75, 80
 """Of the darkest point on each ray through that band, which may be lung, and of the pixels inside, which may be muscle."""
 BRIGHTER_PHASE = 0.25
-"""The share of the contrast by which flow may brighten a slice's muscle in some phases."""
+"""The share of the contrast by which flow may brighten the muscle in some phases."""
 NARROW = 0.9
 """The share of the widest radius below which a slice is apical, and may have lung where its wall should be."""
 DARKEST_MUSCLE, BRIGHTEST_MUSCLE, LEAST_CONTRAST = 0.75, 0.07, 0.4
@@ -157,7 +157,7 @@ def on_tissue_scale(roi: Roi, cavity: Outlines, phase: int | None = None) -> np.
     least, most = DARKEST_MUSCLE * np.median(muscle), (ratio + BRIGHTEST_MUSCLE * (1 - ratio)) * blood
     muscle = np.where(sizes_mm < NARROW * sizes_mm.max(), np.maximum(muscle, least), np.minimum(muscle, most))
     contrast = np.maximum(blood - muscle, max(LEAST_CONTRAST * np.percentile(blood - muscle, BLOOD_PERCENTILE), 1e-6))
-    brighter = np.clip(median_in_time(walls) - np.median(walls, 0), 0, BRIGHTER_PHASE * contrast)
+    brighter = contrast * np.clip(np.median((walls - np.median(walls, 0)) / contrast, 1, keepdims=True), 0, BRIGHTER_PHASE)
     shape = (len(roi.study.pixels), len(roi.windows))
     muscle, contrast = (
         np.broadcast_to(level, shape).astype(np.float32).reshape(-1, 1, 1)
