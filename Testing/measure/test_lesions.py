@@ -166,7 +166,8 @@ def test_a_wall_without_a_cavity_at_the_images_edge_gives_the_same_lesion():
 
 
 def test_an_infarct_whose_mvo_is_not_labelled_is_still_ischaemic():
-    assert patterns(scar(heart(patch((0, 100), (0, 0.9)) & ~patch((8, 92), (0, 0.55))))) == ["transmural"]
+    (lesion,) = scar(heart(patch((0, 100), (0, 0.9)) & ~patch((8, 92), (0, 0.55))))["lesions"]
+    assert lesion["ischaemic"]
 
 
 def test_a_ring_that_spares_the_endocardium_is_not_taken_for_the_rim_of_mvo():
@@ -177,3 +178,8 @@ def test_only_a_close_decision_is_flagged():
     infarct, stripe = patch((0, 40), (0, 0.5)), patch((40, 110), (0.3, 0.7))
     flags = [len(places(scar(heart(*scars)), "uncertain_pattern")) for scars in ([infarct], [stripe], [infarct, stripe])]
     assert flags == [0, 0, 1]
+
+
+def test_a_wide_shallow_infarct_is_not_named_after_its_one_deep_spot():
+    (lesion,) = scar(heart(patch((0, 150), (0, 0.4)), patch((60, 85), (0, 1), (2,))))["lesions"]
+    assert (lesion["pattern"], lesion["transmurality_peak_percent"]) == ("subendocardial", 100)

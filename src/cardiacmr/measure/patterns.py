@@ -15,7 +15,8 @@ from cardiacmr.results.scar import Lesion, Pattern, Patterns, Territory
 from cardiacmr.results.warnings.lesions import UNCERTAIN_PATTERN
 from cardiacmr.study import Label, Notice, Voxel
 
-TRANSMURAL_OVER_PERCENT = 75
+_TRANSMURAL_OVER_PERCENT, _LEAST_TRANSMURAL = 75, 0.25
+"""The share of its chords on which a lesion must be that deep. Nearly every infarct is somewhere, as at the thin apex."""
 _LEAST_OF_SEGMENT, _LEAST_OF_LESION = 0.05, 0.2
 """A lesion is in a segment where it fills the first share of it, or has the second share of itself there."""
 _INSERTION_REACH_DEG, _LEAST_AT_INSERTION = 25, 0.85
@@ -39,9 +40,11 @@ def patterns(
         ischaemic, areas = layer == "endocardial", _by_segment(chords, area)
         segments = np.flatnonzero((areas > _LEAST_OF_SEGMENT * segment_areas) | (areas > _LEAST_OF_LESION * areas.sum())) + 1
         peak = chords.peak(area > 0) if ischaemic and box else None
+        deep = np.sum(chords.transmurality[area > 0] > _TRANSMURAL_OVER_PERCENT) > _LEAST_TRANSMURAL * np.count_nonzero(area)
+        transmural = deep and (peak or 0) > _TRANSMURAL_OVER_PERCENT
         listed.append(
             {
-                "pattern": _pattern(layer, peak, area[:, near].sum() > _LEAST_AT_INSERTION * area.sum()),
+                "pattern": _pattern(layer, bool(transmural), area[:, near].sum() > _LEAST_AT_INSERTION * area.sum()),
                 "ischaemic": ischaemic,
                 "mass_g": sizes[number].sum() * grams,
                 "percent": 100 * sizes[number].sum() / np.count_nonzero(heart.wall),
@@ -65,9 +68,9 @@ def pattern_flags(lesions: Lesions) -> list[Notice]:
     return [UNCERTAIN_PATTERN(slice=(lesions.numbers == number).sum((1, 2)).argmax()) for number in lesions.borderline[:1]]
 
 
-def _pattern(layer: Layer, peak_percent: float | None, at_insertion: bool) -> Pattern:
+def _pattern(layer: Layer, transmural: bool, at_insertion: bool) -> Pattern:
     if layer == "endocardial":
-        return "transmural" if (peak_percent or 0) > TRANSMURAL_OVER_PERCENT else "subendocardial"
+        return "transmural" if transmural else "subendocardial"
     return "insertion" if at_insertion else layer
 
 

@@ -7,6 +7,7 @@ from dataclasses import asdict, replace
 
 import numpy as np
 
+from cardiacmr.measure.lesions import with_mvo_only_in_infarcts
 from cardiacmr.methods import load_method, parameters_of
 from cardiacmr.options import ScarOptions
 from cardiacmr.scar import own_threshold
@@ -38,7 +39,10 @@ def segment_scar(
     doubts = check_fit(wall, refuse=options.threshold is None)
     found = method.segment(wall, parameters=parameters, progress=progress)
     found = replace(
-        found, parameters={**asdict(parameters), **found.parameters}, warnings=doubts + found.warnings + notes_on(parameters)
+        found,
+        labels=with_mvo_only_in_infarcts(study, found.labels),
+        parameters={**asdict(parameters), **found.parameters},
+        warnings=doubts + found.warnings + notes_on(parameters),
     )
     return _with_grey_zone(wall, found)
 
