@@ -18,6 +18,7 @@ from cardiacmr.results import Results, read_results, shown
 from cardiacmr.study import Task
 
 _AGE_YEARS = 55
+_DESCENT_MM = 17.0  # the phantom's valves descend as one, and this is normal for both
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -26,7 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    beating, infarct = examination_phantom()
+    beating, infarct = examination_phantom(shortening_mm=_DESCENT_MM)
     whole = arguments.out / "exam"
     parts: dict[Task, Path] = {"cine": arguments.out / "cine-phantom", "scar": arguments.out / "scar-phantom"}
     kept = all((folder / RESULTS).exists() for folder in parts.values()) and not arguments.overwrite

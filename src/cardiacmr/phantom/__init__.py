@@ -3,7 +3,17 @@
 from cardiacmr.phantom.cine import cine_phantom
 from cardiacmr.phantom.dicom import write_dicom, write_examination
 from cardiacmr.phantom.examination import examination_phantom
+from cardiacmr.phantom.heart import WeakWall
 from cardiacmr.phantom.lge import lge_phantom
 from cardiacmr.phantom.truth import LongAxisView, Phantom
 
-__all__ = ["LongAxisView", "Phantom", "cine_phantom", "examination_phantom", "lge_phantom", "write_dicom", "write_examination"]
+__all__ = [
+    "LongAxisView",
+    "Phantom",
+    "WeakWall",
+    "cine_phantom",
+    "examination_phantom",
+    "lge_phantom",
+    "write_dicom",
+    "write_examination",
+]

@@ -1,10 +1,11 @@
 """The beating phantom."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from cardiacmr.phantom.heart import Plane, draw, heart_of, label, myocardium_ml_for
+from cardiacmr.phantom.heart import Plane, WeakWall, draw, heart_of, label, myocardium_ml_for
 from cardiacmr.phantom.long_axis import long_axis_views
 from cardiacmr.phantom.scanner import Scanner
 from cardiacmr.phantom.thorax import Contrast, thorax
@@ -23,6 +24,8 @@ def cine_phantom(
     wall_mm: float = 8.5,
     length_mm: float = 88.0,
     shortening_mm: float | None = None,
+    apex_gain_mm: float = 0.0,
+    weak_wall: WeakWall | None = None,
     cycle_ms: float = 900.0,
     dark_blood: bool = False,
     long_axis: bool = False,
@@ -33,6 +36,8 @@ def cine_phantom(
     Args:
         wall_mm: the wall's thickness at end diastole; 15 or more is hypertrophy.
         shortening_mm: how far the base descends in systole. By default 10, or 2 where the ejection fraction is under 40%.
+        apex_gain_mm: how much the tip thickens in systole. At 0 the apical segments thicken half as much as the rest.
+        weak_wall: a patch that hardly thickens. The volumes stay as they are.
         long_axis: adds four-, three- and two-chamber views of the same heartbeat.
         imaging: fields of `Scanner`, such as `shape`, `slices`, `centre_mm`, `rotation_deg`, `noise` and `seed`.
     """
@@ -50,9 +55,12 @@ def cine_phantom(
             base_mm=squeeze * shortening_mm,
             rv_mm=min(42 * (edv_ml / 150) ** 0.5, 48) * (1 - squeeze * ef_percent / 112),
             squeeze=squeeze,
+            apex_gain_mm=squeeze * apex_gain_mm,
         )
         for squeeze in _squeezes(phases)
     ]
+    if weak_wall:
+        hearts = [replace(heart, weak=weak_wall, relaxed=hearts[0]) for heart in hearts]
     plane, behind = Plane(scanner), thorax(scanner, contrast, generator)
     wall = contrast.myocardium * (1 + 0.05 * scanner.texture(generator, 2.5)[0][plane.window])
     pixels = [scanner.acquire(draw(heart, plane, scanner, contrast, behind, lambda _: wall), generator) for heart in hearts]

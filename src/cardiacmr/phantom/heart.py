@@ -12,6 +12,17 @@ from cardiacmr.study import Label, Voxel
 REACH_MM = 100.0
 _INSERTIONS = (complex(-0.5, -(0.75**0.5)), complex(-0.5, 0.75**0.5))
 _APEX_WALL_MM = 6.0
+_WEAK_THICKENING = 0.08  # of a healthy wall's
+_BORDER_DEG, _BORDER_LEVEL = 25.0, 0.1  # over which a weak wall passes into a healthy one
+
+
+@dataclass(frozen=True, kw_only=True)
+class WeakWall:
+    """A patch of wall that hardly thickens. It is placed as `lge_phantom` places its scar."""
+
+    angle_deg: float
+    extent_deg: float
+    levels: tuple[float, float]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,6 +34,7 @@ class HeartShape:
         cavity_mm: with `outer_mm`, the largest radius of the endocardium and of the epicardium.
         rv_mm: the right ventricle's largest width.
         squeeze: 0 at end diastole and 1 at end systole.
+        weak: a patch that keeps nearly the thickness that it has in the `relaxed` heart.
     """
 
     base_mm: float
@@ -31,6 +43,9 @@ class HeartShape:
     outer_mm: float
     rv_mm: float
     squeeze: float
+    apex_wall_mm: float = _APEX_WALL_MM
+    weak: WeakWall | None = None
+    relaxed: "HeartShape | None" = None
 
     def level(self, depth_mm: float) -> float:
         """0 at the base and 1 at the cavity's apex."""
@@ -38,8 +53,21 @@ class HeartShape:
 
     def radii(self, depth_mm: float) -> tuple[float, float]:
         """Of the endocardium and the epicardium; 0 where the slice misses them."""
-        outer_level = float(depth_mm - self.base_mm) / (self.apex_mm + _APEX_WALL_MM - self.base_mm)
+        outer_level = float(depth_mm - self.base_mm) / (self.apex_mm + self.apex_wall_mm - self.base_mm)
         return self.cavity_mm * _profile(self.level(depth_mm)), self.outer_mm * _profile(outer_level)
+
+    def endocardium_mm(self, plane: "Plane", depth_mm: float) -> float | np.ndarray:
+        """Its radius at the plane's points. The rest of the ring makes up for a weak wall, so no slice's areas change."""
+        (inner, outer), level, weak, relaxed = self.radii(depth_mm), self.level(depth_mm), self.weak, self.relaxed
+        if not (inner and weak and relaxed):
+            return inner
+        gain_mm = outer - inner - float(np.ptp(relaxed.radii(relaxed.base_mm + level * (relaxed.apex_mm - relaxed.base_mm))))
+        within = np.clip(1 + min(level - weak.levels[0], weak.levels[1] - level) / _BORDER_LEVEL, 0, 1)
+        aside_deg = np.abs((plane.even_angle_deg - weak.angle_deg + 180) % 360 - 180)
+        patch = np.clip(1 + (weak.extent_deg / 2 - aside_deg) / _BORDER_DEG, 0, 1)
+        mean = (weak.extent_deg + _BORDER_DEG) / 360
+        lag_mm2 = ((inner + within * (1 - _WEAK_THICKENING) * gain_mm) ** 2 - inner**2) / (1 - mean)
+        return np.asarray(np.sqrt(inner**2 + min(lag_mm2, inner**2 / mean / 2) * (patch - mean)))
 
     @property
     def cavity_ml(self) -> float:
@@ -47,7 +75,7 @@ class HeartShape:
 
     @property
     def myocardium_ml(self) -> float:
-        return _solid_ml(self.outer_mm, self.apex_mm + _APEX_WALL_MM - self.base_mm) - self.cavity_ml
+        return _solid_ml(self.outer_mm, self.apex_mm + self.apex_wall_mm - self.base_mm) - self.cavity_ml
 
     def landmarks(self, scanner: Scanner) -> tuple[Voxel, tuple[Voxel, ...]]:
         """The cavity's centre and the RV insertions, half way down."""
@@ -79,6 +107,8 @@ class Plane:
         self.radius_mm = np.hypot(self.points.real * 1.03, self.points.imag / 1.03)  # slightly oval, with a circle's area
         self.angle_deg = np.degrees(np.angle(_INSERTIONS[0] * self.points.conj())) % 360
         """From the anterior RV insertion, through the septum."""
+        self.even_angle_deg = np.degrees(np.angle(_INSERTIONS[0] * (self.points.real * 1.03 - 1j * self.points.imag / 1.03)))
+        """The same before the heart is made oval, so that equal angles hold equal areas."""
 
 
 WallSignal = Callable[[float], float | np.ndarray]
@@ -106,7 +136,7 @@ def label(heart: HeartShape, plane: Plane, scanner: Scanner) -> tuple[np.ndarray
     labels = np.zeros((scanner.slices, *scanner.shape), np.uint8)
     papillary = np.zeros(labels.shape, bool)
     for index, depth in enumerate(scanner.depths_mm.tolist()):
-        inner, outer = heart.radii(depth)
+        inner, outer = heart.endocardium_mm(plane, depth), heart.radii(depth)[1]
         image = labels[index][plane.window]
         image[right_ventricle(heart, plane, depth) < 0] = Label.RV
         image[plane.radius_mm < outer] = Label.MYOCARDIUM
@@ -160,14 +190,15 @@ def draw_ventricles(
     paint(image, right, 0.93 * contrast.blood + (contrast.myocardium - contrast.blood) * trabeculae)
     paint(image, epicardium, wall)
     swirl = 1 + 0.035 * np.sin(plane.points.real / 9 + 4 * heart.squeeze) * np.cos(plane.points.imag / 7 + depth_mm / 15)
-    paint(image, plane.radius_mm - inner, contrast.blood * swirl)
-    paint(image, np.maximum(_papillary(heart, plane, depth_mm), plane.radius_mm - inner - 1), 1.15 * contrast.myocardium)
+    endocardium = plane.radius_mm - heart.endocardium_mm(plane, depth_mm)
+    paint(image, endocardium, contrast.blood * swirl)
+    paint(image, np.maximum(_papillary(heart, plane, depth_mm), endocardium - 1), 1.15 * contrast.myocardium)
 
 
-def draw_atria(image: np.ndarray, heart: HeartShape, plane: Plane, contrast: Contrast, size: float = 1.0) -> None:
+def draw_atria(image: np.ndarray, heart: HeartShape, plane: Plane, contrast: Contrast) -> None:
     """The thin-walled atria and the two outflow tracts, which fill as the ventricles empty."""
-    swell = size * (1 + 0.12 * heart.squeeze)
-    paint(image, ellipse(plane.points, -17 - 4j, 55 * size, 47 * size, -20), 0.8 * contrast.fat)
+    swell = 1 + 0.12 * heart.squeeze
+    paint(image, ellipse(plane.points, -17 - 4j, 55, 47, -20), 0.8 * contrast.fat)
     for centre, first, second, tilt in (
         (10 + 9j, 25, 17, -50),
         (-42 + 18j, 23, 18, 60),
@@ -180,12 +211,28 @@ def draw_atria(image: np.ndarray, heart: HeartShape, plane: Plane, contrast: Con
 
 
 def heart_of(
-    *, cavity_ml: float, myocardium_ml: float, length_mm: float, base_mm: float, rv_mm: float, squeeze: float
+    *,
+    cavity_ml: float,
+    myocardium_ml: float,
+    length_mm: float,
+    base_mm: float,
+    rv_mm: float,
+    squeeze: float,
+    apex_gain_mm: float = 0.0,
 ) -> HeartShape:
     """The solid heart of the given volumes. It owes nothing to the slices that will cut it."""
-    cavity_mm = (cavity_ml / _solid_ml(1, length_mm - base_mm)) ** 0.5
+    apex_mm = length_mm - apex_gain_mm
+    cavity_mm = (cavity_ml / _solid_ml(1, apex_mm - base_mm)) ** 0.5
     outer_mm = ((cavity_ml + myocardium_ml) / _solid_ml(1, length_mm + _APEX_WALL_MM - base_mm)) ** 0.5
-    return HeartShape(base_mm=base_mm, apex_mm=length_mm, cavity_mm=cavity_mm, outer_mm=outer_mm, rv_mm=rv_mm, squeeze=squeeze)
+    return HeartShape(
+        base_mm=base_mm,
+        apex_mm=apex_mm,
+        cavity_mm=cavity_mm,
+        outer_mm=outer_mm,
+        rv_mm=rv_mm,
+        squeeze=squeeze,
+        apex_wall_mm=_APEX_WALL_MM + apex_gain_mm,
+    )
 
 
 def myocardium_ml_for(cavity_ml: float, length_mm: float, wall_mm: float) -> float:

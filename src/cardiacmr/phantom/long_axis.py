@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 from scipy import ndimage
 
-from cardiacmr.phantom.heart import HeartShape, Plane, draw_atria, draw_ventricles, right_ventricle
+from cardiacmr.phantom.heart import HeartShape, Plane, draw_ventricles, right_ventricle
 from cardiacmr.phantom.scanner import Scanner
-from cardiacmr.phantom.thorax import Contrast
+from cardiacmr.phantom.thorax import Contrast, paint
 from cardiacmr.phantom.truth import LongAxisView
 from cardiacmr.study import Geometry, Study
 
@@ -57,13 +57,26 @@ def _draw(thorax: np.ndarray, heart: HeartShape, plane: Plane, depths: np.ndarra
         ventricles, atria = thorax[:, row].copy(), thorax[:, row].copy()
         if share > 0:
             draw_ventricles(ventricles, heart, plane, max(depth, heart.base_mm), contrast, contrast.myocardium)
-        dome = max(-depth - _ATRIAL_NECK_MM, 0) / (_ATRIAL_ROOF_MM - _ATRIAL_NECK_MM)
-        if share < 1 and dome < 1:
-            draw_atria(atria, heart, plane, contrast, (1 - dome**2) ** 0.5)
+        if share < 1 and depth > -_ATRIAL_ROOF_MM:
+            _draw_atria(atria, heart, plane, min(depth, heart.base_mm), contrast)
         line = share * ventricles + (1 - share) * atria
         leaflet = 0.5 * np.exp(-(((depth - heart.base_mm) / _LEAFLET_MM) ** 2)) * (np.abs(atria - thorax[:, row]) > 0)
         images[:, row] = line + leaflet * (contrast.myocardium - line)
     return images
+
+
+def _draw_atria(line: np.ndarray, heart: HeartShape, plane: Plane, depth_mm: float, contrast: Contrast) -> None:
+    """Each rises from its valve's ring, so that a hinge joins two walls that move as one, and bulges as it fills."""
+    inner, outer = heart.radii(heart.base_mm)
+    dome = max(-depth_mm - _ATRIAL_NECK_MM, 0) / (_ATRIAL_ROOF_MM - _ATRIAL_NECK_MM)
+    bulge_mm = (3 + 7 * heart.squeeze) * np.sin(np.pi / 2 * min((heart.base_mm - depth_mm) / _ATRIAL_NECK_MM, 1)) ** 2
+    wider_mm = bulge_mm - (inner + bulge_mm + 6) * (1 - (1 - dome**2) ** 0.5)
+    left = plane.radius_mm - inner - wider_mm
+    right = np.maximum(right_ventricle(heart, plane, heart.base_mm), outer - plane.radius_mm) - wider_mm
+    paint(line, np.minimum(np.minimum(left, right) - 4.5, plane.radius_mm - outer - min(wider_mm, 0) - 4), 0.85 * contrast.fat)
+    for chamber in (right, left):
+        paint(line, chamber - 2.5, contrast.myocardium)
+        paint(line, chamber, 0.88 * contrast.blood)
 
 
 def _hinges(heart: HeartShape, scanner: Scanner, direction: complex) -> np.ndarray:
