@@ -72,6 +72,20 @@ def test_points_in_one_phase_are_tracked_through_the_beat(start):
     results = cine(made.labels, made.study, valve_points=tracked)
     assert (results["mapse_mm"], results["tapse_mm"]) == pytest.approx((14, 14), abs=2)
     assert results["lv_ef_percent"] == pytest.approx(60, abs=1.5)
+    assert results["warnings"] == []
+
+
+def test_a_hinge_that_the_view_loses_is_flagged_until_the_reader_pins_it(tmp_path):
+    made = viewed()
+    view, given_points = made.long_axis[0].study, made.valve_points(0)[-2:]
+    pixels = view.pixels.copy()
+    hinge = round(np.linalg.solve(view.geometry.voxel_to_lps, [*given_points[0].lps_mm, 1])[0])
+    pixels[3:9, ..., : hinge + 14] = np.random.default_rng(0).permuted(pixels[3:9, ..., : hinge + 14], axis=2)
+    views = [replace(view, pixels=pixels)]
+    (tmp_path / "a.mrk.json").write_text(markups_of(track_valve_points(given_points, made.study, views)))
+    assert codes(cine(made.labels, made.study, valve_points=read_valve_points(tmp_path / "a.mrk.json"))) == {"rv_doubtful_track"}
+    pinned = track_valve_points(given_points + made.valve_points(made.es_phase)[-2:], made.study, views)
+    assert not any(point.doubtful for point in pinned)
 
 
 def test_a_view_with_other_phases_is_matched_by_its_share_of_the_beat_and_a_second_point_corrects_its_track():

@@ -6,6 +6,9 @@ from scipy import ndimage
 
 from cardiacmr import phantom
 from cardiacmr.io import read_examination
+from cardiacmr.measure import measure_cine, measure_scar
+from cardiacmr.options import CineOptions, ScarOptions
+from cardiacmr.study import Segmentation
 
 IMAGING = {"shape": (80, 80), "pixel_mm": 2.0, "rotation_deg": 40.0}
 
@@ -33,6 +36,18 @@ def test_the_valves_descend_in_the_stacks_own_space(made):
     for hinges in (four.tricuspid_mm, *(view.mitral_mm for view in cine.long_axis)):
         assert voxels(cine.study, hinges[cine.ed_phase])[2] == pytest.approx(10.5)
         assert voxels(cine.study, hinges[cine.es_phase])[2] == pytest.approx(9.5)
+
+
+def test_only_the_infarct_thickens_poorly_and_the_volumes_stay_true():
+    cine, lge = phantom.examination_phantom(phases=3, shape=(100, 100), pixel_mm=1.2, slices=24, slice_mm=5)
+    thickening = measure_cine(cine.study, Segmentation(cine.labels, "true"), CineOptions())["segment_thickening_percent"]
+    scarred = measure_scar(lge.study, Segmentation(lge.labels, "true"), ScarOptions())["segment_scar_percent"]
+    assert all(percent > 35 for percent, scar in zip(thickening, scarred, strict=True) if not scar)
+    assert max(thickening[6:8]) < 15 < min(scarred[6:8])
+    assert cine.lv_discs_ml[cine.es_phase] == pytest.approx(cine.lv_esv_ml, rel=0.01)
+    assert np.count_nonzero(cine.labels[cine.es_phase] == 2) * cine.study.geometry.voxel_ml == pytest.approx(
+        cine.myocardium_ml, rel=0.02
+    )
 
 
 def test_the_examination_is_read_as_it_was_written(made, tmp_path):

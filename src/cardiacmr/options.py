@@ -14,13 +14,18 @@ VALVES: dict[Valve, Ventricle] = {"mitral": "lv", "tricuspid": "rv"}
 
 
 class ValvePoint(NamedTuple):
-    """A point on a valve's hinge in one phase of the short-axis stack, in patient coordinates."""
+    """A point on a valve's hinge in one phase of the short-axis stack, in patient coordinates.
+
+    Attributes:
+        doubtful: the tracker put it there, and may have lost the hinge.
+    """
 
     valve: Valve
     phase: int
     left_mm: float
     posterior_mm: float
     superior_mm: float
+    doubtful: bool = False
 
     @property
     def lps_mm(self) -> tuple[float, float, float]:

@@ -14,15 +14,19 @@ _FIELD_MM = 60.0
 _LEAP_MM = 3.5  # past both neighbouring images: no tissue goes there and back so fast
 _SHARPNESS = 2  # how much more a close likeness counts than a loose one
 _ROUNDS = 2
+_APART_MM, _APART_SHARE = 8.0, 0.1  # so far, in so many of the images, two paths are on different tissue
 _DETAIL_MM = 5.5
 _ALONG_MM, _ACROSS_MM = 30.0, 12.0  # the shifts that would cost a whole unit of correlation
 
 
-def track(images: np.ndarray, pixel_mm: tuple[float, float], start: int, point: np.ndarray, heading: np.ndarray) -> np.ndarray:
+def track(
+    images: np.ndarray, pixel_mm: tuple[float, float], start: int, point: np.ndarray, heading: np.ndarray
+) -> tuple[np.ndarray, bool]:
     """Where the tissue at `point` in image `start` lies in each of (phase, row, column), as (phase, 2) in (row, column).
 
     `heading` is the unit vector along which, either way, it mostly moves. Bright fat and still tissue can each capture a
     patch, so the path is the median of three: by the grey levels, by their fine detail, and by the detail that moves.
+    With it comes whether it is doubtful: one of the three went its own way, and the majority may be the ones that are wrong.
     """
     from scipy import ndimage  # measuring needs no scipy
 
@@ -33,12 +37,14 @@ def track(images: np.ndarray, pixel_mm: tuple[float, float], start: int, point: 
     detail = grey - ndimage.gaussian_filter(grey, (0, *(_DETAIL_MM / np.array(pixel_mm))))
     paths = [_path(each, pixel_mm, start, point - corner, heading) for each in (grey, detail, detail - detail.mean(0))]
     frame = np.array([heading, [heading[1], -heading[0]]])
-    path_mm = np.median(np.multiply(paths, pixel_mm) @ frame.T, 0)
+    paths_mm = np.multiply(paths, pixel_mm) @ frame.T
+    path_mm = np.median(paths_mm, 0)
+    apart = np.linalg.norm(paths_mm - path_mm, axis=-1).max(0) > _APART_MM
     steady_mm = ndimage.median_filter(path_mm, (3, 1), mode="nearest")
     leaps = (np.abs(path_mm - steady_mm) > _LEAP_MM).any(1) & (np.arange(len(images)) != start)
     for phase in np.flatnonzero(leaps):
         path_mm[phase] = (path_mm[phase - 1] + path_mm[phase + 1]) / 2
-    return np.asarray(path_mm @ frame / pixel_mm + corner)
+    return np.asarray(path_mm @ frame / pixel_mm + corner), bool(apart.mean() > _APART_SHARE)
 
 
 def _path(images: np.ndarray, pixel_mm: tuple[float, float], start: int, point: np.ndarray, heading: np.ndarray) -> np.ndarray:

@@ -15,10 +15,11 @@ _SCHEMA = (
 )
 _LABEL = re.compile(r"\s*(mitral|tricuspid)[\s_-]*0*([1-9][0-9]{0,4})\s*", re.IGNORECASE)
 _TO_LPS = {"LPS": (1, 1, 1), "RAS": (-1, -1, 1)}
+_DOUBTFUL = "doubtful track"
 _MOST_BYTES = 20_000_000
 
 
-def valve_point(label: str, lps_mm: Sequence[float]) -> ValvePoint:
+def valve_point(label: str, lps_mm: Sequence[float], *, doubtful: bool = False) -> ValvePoint:
     """The point that a label such as `mitral 3` names. Raises `InputError` for any other label."""
     if not (named := _LABEL.fullmatch(label)):
         raise InputError(
@@ -28,7 +29,9 @@ def valve_point(label: str, lps_mm: Sequence[float]) -> ValvePoint:
     left, posterior, superior = map(float, lps_mm)
     if not isfinite(left + posterior + superior):
         raise InputError("A valve point has no position. Place it again.")
-    return ValvePoint("mitral" if named[1].lower() == "mitral" else "tricuspid", int(named[2]) - 1, left, posterior, superior)
+    return ValvePoint(
+        "mitral" if named[1].lower() == "mitral" else "tricuspid", int(named[2]) - 1, left, posterior, superior, doubtful
+    )
 
 
 def read_valve_points(path: Path | str) -> tuple[ValvePoint, ...]:
@@ -39,7 +42,11 @@ def read_valve_points(path: Path | str) -> tuple[ValvePoint, ...]:
         if path.stat().st_size > _MOST_BYTES:
             raise InputError(f"'{name}' is over {_MOST_BYTES // 10**6} MB, too large for valve points. Give the .mrk.json file.")
         points = tuple(
-            valve_point(each["label"], [sign * mm for sign, mm in zip(signs, each["position"], strict=True)])
+            valve_point(
+                each["label"],
+                [sign * mm for sign, mm in zip(signs, each["position"], strict=True)],
+                doubtful=each.get("description") == _DOUBTFUL,
+            )
             for markup in json.loads(path.read_bytes())["markups"]
             for signs in [_TO_LPS[markup.get("coordinateSystem", "LPS")]]
             for each in markup.get("controlPoints", ())
@@ -58,5 +65,8 @@ def read_valve_points(path: Path | str) -> tuple[ValvePoint, ...]:
 
 def markups_of(points: Iterable[ValvePoint]) -> str:
     """The content of a file that Slicer and `read_valve_points` open."""
-    placed = [{"label": point.label, "position": point.lps_mm, "positionStatus": "defined"} for point in points]
+    placed = [
+        {"label": point.label, "position": point.lps_mm, "positionStatus": "defined", "description": _DOUBTFUL * point.doubtful}
+        for point in points
+    ]
     return json.dumps({"@schema": _SCHEMA, "markups": [{"type": "Fiducial", "coordinateSystem": "LPS", "controlPoints": placed}]})

@@ -31,36 +31,38 @@ def _tracked(points: list[ValvePoint], study: Study, views: Sequence[Study]) -> 
     given = {phase: np.array([point.lps_mm for point in points if point.phase == phase]) for phase in phases}
     start = max(given, key=lambda phase: len(given[phase]), default=0)
     seen = [_moves(place, start, study, views) for place in given[start]] if 0 < len(given) < len(study.pixels) else []
-    if not (found := [moves for moves in seen if moves is not None]):
+    if not (found := [moves for moves, _ in seen if moves is not None]):
         yield from points
         return
-    tracks = given[start][:, None] + [np.mean(found, 0) if moves is None else moves for moves in seen]
-    for phase, places in enumerate(_through(tracks, given, closed=is_whole_cycle(study)).swapaxes(0, 1).round(3).tolist()):
-        yield from (ValvePoint(points[0].valve, phase, *place) for place in places)
+    tracks = given[start][:, None] + [np.mean(found, 0) if moves is None else moves for moves, _ in seen]
+    tracks, pinned = _through(tracks, given, closed=is_whole_cycle(study))
+    for phase, places in enumerate(tracks.swapaxes(0, 1).round(3).tolist()):
+        for (left, posterior, superior), (_, doubtful), held in zip(places, seen, pinned, strict=True):
+            yield ValvePoint(points[0].valve, phase, left, posterior, superior, doubtful and not held and phase != start)
 
 
-def _moves(place: np.ndarray, phase: int, study: Study, views: Sequence[Study]) -> np.ndarray | None:
-    """How far the tissue at `place` in `phase` has moved in each of the study's phases. None where no view shows it."""
+def _moves(place: np.ndarray, phase: int, study: Study, views: Sequence[Study]) -> tuple[np.ndarray | None, bool]:
+    """How far the tissue at `place` in `phase` has moved in each phase (None where no view shows it), and any doubt of it."""
     voxels = [np.linalg.solve(view.geometry.voxel_to_lps, [*place, 1])[:3] for view in views]
     off_mm = [
         abs(voxel[2]) * view.geometry.slice_mm if view.holds((voxel[0], voxel[1], 0)) else np.inf
         for view, voxel in zip(views, voxels, strict=True)
     ]
     if min(off_mm, default=np.inf) > _OFF_VIEW_MM:
-        return None
+        return None, False
     nearest = off_mm.index(min(off_mm))
     view, voxel = views[nearest], voxels[nearest]
     axes = view.geometry.voxel_to_lps[:3, 1::-1]
     heading = np.cross(*study.geometry.voxel_to_lps[:3, :2].T) @ axes / view.geometry.pixel_mm
     if not heading.any():
-        return None
+        return None, False
     timed = bool(study.cycle_ms and study.times_ms and view.cycle_ms and view.times_ms)
     wanted, own = (_beat_shares(each, timed=timed) for each in (study, view))
     start = int(np.abs(own - wanted[phase]).argmin())
-    path = track(view.pixels[:, 0], view.geometry.pixel_mm, start, voxel[1::-1], heading / np.hypot(*heading)) @ axes.T
+    path, doubtful = track(view.pixels[:, 0], view.geometry.pixel_mm, start, voxel[1::-1], heading / np.hypot(*heading))
     period = 1 if is_whole_cycle(view) and own[-1] < 1 else None
-    path = np.column_stack([np.interp(wanted, own, each, period=period) for each in path.T])
-    return np.asarray(path - path[phase])
+    path = np.column_stack([np.interp(wanted, own, each, period=period) for each in axes @ path.T])
+    return np.asarray(path - path[phase]), doubtful
 
 
 def _beat_shares(study: Study, *, timed: bool) -> np.ndarray:
@@ -70,8 +72,11 @@ def _beat_shares(study: Study, *, timed: bool) -> np.ndarray:
     return np.arange(len(study.pixels)) / len(study.pixels)
 
 
-def _through(tracks: np.ndarray, given: dict[int, np.ndarray], *, closed: bool) -> np.ndarray:
-    """The (track, phase, LPS) bent to pass through the given points, each of which claims one track, the nearest first."""
+def _through(tracks: np.ndarray, given: dict[int, np.ndarray], *, closed: bool) -> tuple[np.ndarray, list[bool]]:
+    """The (track, phase, LPS) bent to pass through the given points, each of which claims one track, the nearest first.
+
+    With them comes whether each is pinned: given in two phases that span half of its travel.
+    """
     misses: list[dict[int, np.ndarray]] = [{} for _ in tracks]
     for phase, places in given.items():
         distances = np.linalg.norm(tracks[:, phase, None] - places, axis=-1)
@@ -84,4 +89,6 @@ def _through(tracks: np.ndarray, given: dict[int, np.ndarray], *, closed: bool) 
         [np.interp(range(phases), list(own), each, period=phases if closed else None) for each in np.transpose([*own.values()])]
         for own in misses
     ]
-    return tracks + np.swapaxes(bends, 1, 2)
+    bent = tracks + np.swapaxes(bends, 1, 2)
+    spans = np.array([np.ptp(each[list(own)], axis=0) for each, own in zip(bent, misses, strict=True)])
+    return bent, (2 * np.linalg.norm(spans, axis=1) > np.linalg.norm(np.ptp(bent, axis=1), axis=1)).tolist()

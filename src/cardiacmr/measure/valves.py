@@ -18,6 +18,7 @@ _FARTHEST_ASIDE_MM, _FARTHEST_ALONG_MM = 110.0, 45.0
 _DOUBTFUL_MM = 14.0
 _RV_OUTFLOW_MM = 20.0  # how far the RV's outflow tract rises past the tricuspid plane
 _FREE_WALL_MM = 10.0  # past the LV's epicardium
+_DOUBTFUL_SHARE = 0.18  # of the points: one hinge in six hardly moves the plane
 _NEAR_EXTREME = 0.1  # of the stroke volume
 
 
@@ -32,6 +33,7 @@ class ValvePlanes:
         self._heart, self._fullest = heart, int(heart.cavity_ml.sum(1).argmax())
         self._rings: dict[Valve, dict[int, np.ndarray]] = {valve: {} for valve in VALVES}
         self.levels: dict[Ventricle, dict[int, float]] = {side: {} for side in VALVES.values()}
+        self._points = points
         self._step = (apex_step(heart, self._fullest) or 0) if points else 0
         if not points or not heart.cavity_ml.any():
             return
@@ -62,6 +64,9 @@ class ValvePlanes:
         for valve, side in VALVES.items():
             if 0 < len(self._rings[valve]) < len(self._heart.labels):
                 yield warn.VALVE_NOT_TRACKED(valve=valve)
+            doubts = [point.doubtful for point in self._points if point.valve == valve]
+            if sum(doubts) > _DOUBTFUL_SHARE * len(doubts):
+                yield (warn.MITRAL_TRACK_DOUBTFUL if side == "lv" else warn.TRICUSPID_TRACK_DOUBTFUL)()
             discs_ml = self._discs_ml(side)
             gaps_mm, excess_mm = np.zeros((2, len(discs_ml)))
             for phase, level in self.levels[side].items():

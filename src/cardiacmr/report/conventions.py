@@ -27,7 +27,7 @@ def method_of(results: Results) -> str:
 def maps_note(results: Results) -> str:
     """How to read the bullseyes."""
     if results["rv_insertion_source"]:
-        return "Seen from the apex, with the base outermost. S is the septum and L the lateral wall."
+        return "Each segment's mean, seen from the apex, with the base outermost. S is the septum and L the lateral wall."
     outermost = "the base" if results["slice_order"] else "the first slice"
     return f"One ring per slice, with {outermost} outermost, turned as the images are. The walls cannot be named."
 

@@ -77,7 +77,7 @@ def _ventricles(results: CineResults) -> Iterator[str]:
             continue
         aspects = [("EDV", "edv_ml", _SIZE), ("EF", "ef_percent", _FUNCTION), *[("mass", "mass_g", _MASS)] * (side == "lv")]
         phrases = [_phrase(name, rows.get(f"{side}_{key}"), words, doubted=doubted) for name, key, words in aspects]
-        more = {"Circumferential strain": "lv_circumferential_strain_percent", "MAPSE": "mapse_mm"}
+        more = {"Circumferential strain (from contours)": "lv_circumferential_strain_percent", "MAPSE": "mapse_mm"}
         more = more if side == "lv" else {"TAPSE": "tapse_mm"}
         rest = "".join(f" {name} {rows[key].text_with_unit}." for name, key in more.items() if key in rows)
         yield f"{title} ventricle{_PROVISIONAL * doubted}: {', '.join(phrases)}.{rest}"
@@ -112,7 +112,7 @@ def _wall_motion(results: CineResults, segments: Sequence[SegmentReading]) -> st
         text = f"none of the {len(measured)} segments measured is hypokinetic."
     segment, index = results["wall_thickness_max_segment"], results["wall_thickness_max_slice"]
     place = f", in {named([segment])}" if segment else "" if index is None else f", on slice {index + 1}"
-    wall = f" Greatest thickness {shown(thickest, 1, 'mm')}{place}." if thickest else ""
+    wall = f" Thickest point at end diastole {shown(thickest, 1, 'mm')}{place}." if thickest else ""
     return f"Wall motion{_PROVISIONAL * doubted}: {text}{wall}"
 
 

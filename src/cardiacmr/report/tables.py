@@ -77,7 +77,7 @@ def regional_tables(results: Results) -> list[Table]:
 
 
 def lesion_table(lesions: Sequence[Lesion]) -> Table:
-    headings = "Lesion", "Mass (g)", "Slices", "Segments", "Territory", "Transmurality (%)", "Its peak (%)", "MVO (g)"
+    headings = "Lesion", "Mass (g)", "Slices", "Segments", "Territory", "Transmurality (%)", "Peak (%)", "MVO (g)"
     lines = [
         [
             f"{number} {PATTERN_NAMES[each['pattern']]}",

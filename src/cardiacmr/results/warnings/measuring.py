@@ -134,6 +134,10 @@ _VALVE_OFF = "plane lies {gap_mm:.0f} mm from where the contours end, so the ven
 _COMPARE_VIEWS = "Check the points, the basal contours, and that the patient did not move between the views."
 MITRAL_OFF_CONTOURS = WarningKind("valve_off_contours", "check", f"The mitral {_VALVE_OFF}", _COMPARE_VIEWS)
 TRICUSPID_OFF_CONTOURS = WarningKind("rv_valve_off_contours", "check", f"The tricuspid {_VALVE_OFF}", _COMPARE_VIEWS)
+_TRACK = "The tracker may have lost a {} hinge, so {} and the {}'s volumes may be wrong."
+_PIN = "Place its point at end systole as well."
+MITRAL_TRACK_DOUBTFUL = WarningKind("doubtful_track", "check", _TRACK.format("mitral", "MAPSE", "LV"), _PIN)
+TRICUSPID_TRACK_DOUBTFUL = WarningKind("rv_doubtful_track", "check", _TRACK.format("tricuspid", "TAPSE", "RV"), _PIN)
 SINGLE_PHASE = WarningKind(
     "single_phase", "note", "Only one phase is segmented. It is taken as end diastole, and there is no ejection fraction."
 )
