@@ -77,8 +77,8 @@ def _series(study: Study, task: Task) -> Dataset:
     image.StudyID = "1"
     image.SeriesNumber = 1 if task == "cine" else 2
     image.PixelSpacing = _decimals(np.array(geometry.pixel_mm))
-    image.SliceThickness = format_number_as_ds(0.8 * geometry.slice_mm)
-    image.SpacingBetweenSlices = format_number_as_ds(geometry.slice_mm)
+    image.SliceThickness = format_number_as_ds(round(0.8 * geometry.slice_mm, 10))
+    image.SpacingBetweenSlices = format_number_as_ds(round(geometry.slice_mm, 10))
     image.ImageOrientationPatient = _decimals(directions.T.ravel())
     image.PatientBirthDate = image.AccessionNumber = image.ReferringPhysicianName = image.PositionReferenceIndicator = ""
     if task == "scar":

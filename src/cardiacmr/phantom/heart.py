@@ -12,7 +12,7 @@ from cardiacmr.study import Label, Voxel
 REACH_MM = 100.0
 _INSERTIONS = (complex(-0.5, -(0.75**0.5)), complex(-0.5, 0.75**0.5))
 _APEX_WALL_MM = 6.0
-_WEAK_THICKENING = 0.08  # of a healthy wall's
+_WEAK_THICKENING = 0.2  # of a healthy wall's
 _BORDER_DEG, _BORDER_LEVEL = 25.0, 0.1  # over which a weak wall passes into a healthy one
 
 

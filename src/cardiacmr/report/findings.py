@@ -153,8 +153,8 @@ def _motion_and_scar(segments: Sequence[SegmentReading], *, doubted: bool) -> st
     weak = [each for each in segments if each.hypokinetic and each.transmurality_percent is not None]
     kinds = {
         "no infarct pattern": [each.number for each in weak if not each.transmurality_percent],
-        "a transmurality of up to 50%": [each.number for each in weak if each.transmurality_percent and not each.over_half],
-        "a transmurality of over 50%": [each.number for each in weak if each.over_half],
+        "a mean transmurality of up to 50%": [each.number for each in weak if each.transmurality_percent and not each.over_half],
+        "a mean transmurality of over 50%": [each.number for each in weak if each.over_half],
     }
     phrases = [
         f"{numbered(numbers)} {'have' if len(numbers) > 1 else 'has'} {kind}" for kind, numbers in kinds.items() if numbers
