@@ -12,6 +12,7 @@ from cardiacmr.results.warnings import lesions as warn
 from cardiacmr.study import Label, Notice, Study
 
 _LEAST_ENCLOSED = 0.5
+_LEAST_ML = 0.25
 _LEAST_DARKER = 0.1
 """Than the scar round it, as a share of the contrast between that scar and healthy muscle."""
 
@@ -29,6 +30,8 @@ def mvo_flags(study: Study, heart: LabelledHeart, lesions: Lesions) -> Iterator[
     scar, muscle = (labels == Label.SCAR.value) & ischaemic, labels == Label.MYOCARDIUM.value
     if np.count_nonzero(rim & scar) <= _LEAST_ENCLOSED * np.count_nonzero(rim):
         yield warn.MVO_NOT_ENCLOSED(slice=place)
+    elif np.count_nonzero(mvo) * heart.geometry.voxel_ml < _LEAST_ML:
+        yield warn.MVO_TINY(slice=place)
     elif muscle.any():
         bright, dark, healthy = (np.median(pixels[mask]) for mask in (scar & mvo.any((1, 2), keepdims=True), mvo, muscle))
         if bright - dark < _LEAST_DARKER * (bright - healthy):

@@ -19,6 +19,7 @@ MVO_OUTSIDE_INFARCT = WarningKind(
 MVO_NOT_ENCLOSED = WarningKind(
     "doubtful_mvo", "check", "The MVO borders more on healthy muscle than on scar, so it may be healthy muscle itself.", _REMEDY
 )
+MVO_TINY = WarningKind("doubtful_mvo", "check", "The MVO is a few pixels only, and noise can look the same.", _REMEDY)
 MVO_NOT_DARK = WarningKind("doubtful_mvo", "check", "The MVO is hardly darker than the scar round it.", _REMEDY)
 CONTOURS_FROM_CINE = WarningKind(
     "contours_from_cine",
