@@ -32,7 +32,7 @@ def main(words: list[str] | None = None) -> None:
     if not (arguments.data or arguments.own or arguments.phantoms):
         parser.error("There is nothing to learn from. Give --data or --own.")
     recipe = RECIPES[arguments.network].for_fine_tuning() if arguments.start else RECIPES[arguments.network]
-    recipe = replace(recipe, steps=arguments.steps or recipe.steps)
+    recipe = recipe if arguments.steps is None else replace(recipe, steps=arguments.steps)
     data = Data(arguments.data, arguments.own, phantoms=arguments.phantoms)
     try:
         if arguments.cross_validate:

@@ -1,3 +1,4 @@
+import ast
 import json
 import os
 import subprocess
@@ -43,6 +44,16 @@ def test_what_is_not_measured_has_no_unit():
 @pytest.mark.parametrize("page", LISTS)
 def test_the_manual_lists_what_is_declared(page):
     assert (DOCS / page).read_text("utf-8") == current(page), "run: python Testing/results/manual.py"
+
+
+def test_no_warning_is_made_without_a_declaration():
+    calls = [
+        f"{path.relative_to(SOURCE)}:{node.lineno}"
+        for path in SOURCE.rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_bytes()))
+        if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "Notice" and node.args and path.name != "kind.py"
+    ]
+    assert calls == []
 
 
 def test_in_slicer_no_warning_names_an_option():

@@ -35,7 +35,7 @@ def run_bayes_experiments(data: Path, out: Path, splits: Collection[str]) -> str
     normalised = [example_of(case.study, case.labels) for case in read_cases(data, splits) if (case.labels == Label.SCAR).any()]
     readings, scaling = experiments(normalised)
     with staged(out) as stage:
-        plot(readings, scaling).savefig(stage.folder / PICTURE)
+        plot(readings, scaling).save(stage.folder / PICTURE)
         stage.commit()
     return tables(readings, scaling)
 

@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-from matplotlib.figure import Figure
+from PIL.Image import Image
 from scipy.stats import rankdata
 
+from cardiacmr import palette
 from cardiacmr.evaluate.markdown import figure, spread, table
+from cardiacmr.report.chart import Chart, sheet, span_of
 from cardiacmr.scar.bayes.features import FEATURE_SETS
 
 SETUPS = {"i": (1, 3, 2), "ii": (1, 5, 4), "iii": (2, 5, 4), "iii, sparsity 2": (2, 5, 2)}
@@ -95,19 +97,19 @@ def tables(readings: Readings, scaling: Scaling) -> str:
     )
 
 
-def plot(readings: Readings, scaling: Scaling) -> Figure:
+def plot(readings: Readings, scaling: Scaling) -> Image:
     """Case iii: ROC, Dice against sensitivity, and each patient's AUC against scale."""
-    picture = Figure((12, 3.4), dpi=90, layout="constrained")
-    roc, dices, scaled = picture.subplots(1, 3)
-    for number, name in enumerate(FEATURE_SETS):
-        for levels, style in (("stored", "--"), ("normalised", "-")):
+    roc = Chart((0, 1), (0, 1), x_label="1 - specificity", y_label="sensitivity")
+    dices = Chart((0, 1), (0, 1), x_label="sensitivity", y_label="Dice")
+    octaves, areas = np.log2(SCALES), [area for each in scaling.values() for area in each[..., 0].ravel()]
+    scaled = Chart(span_of(octaves), span_of(areas), x_label="log2 of the scale of the grey levels", y_label="AUC")
+    key = []
+    for name, colour in zip(FEATURE_SETS, palette.SERIES, strict=False):
+        for levels, dashed in (("stored", True), ("normalised", False)):
             curve = Curve.of(readings[levels, "iii", name])
-            roc.plot(curve.false_positive_rate, curve.sensitivity, style, color=f"C{number}", label=f"{name}, {levels}")
-            dices.plot(curve.sensitivity, curve.dice, style, color=f"C{number}")
-        if name in scaling:
-            scaled.semilogx(SCALES, scaling[name][..., 0].T, "--", color=f"C{number}", base=2)
-    roc.set(xlabel="1 - specificity", ylabel="sensitivity")
-    dices.set(xlabel="sensitivity", ylabel="Dice")
-    scaled.set(xlabel="scale of the grey levels", ylabel="AUC")
-    picture.legend(loc="outside right center", fontsize="small")
-    return picture
+            roc.line(curve.false_positive_rate, curve.sensitivity, colour, dashed=dashed)
+            dices.line(curve.sensitivity, curve.dice, colour, dashed=dashed)
+            key.append((f"{name}, {levels}", colour, dashed))
+        for patient in scaling[name][..., 0] if name in scaling else ():
+            scaled.line(octaves, patient, colour, width=1, dashed=True)
+    return sheet([[roc, dices, scaled]], key=key)

@@ -56,7 +56,7 @@ def segment_ventricles(study: Study, seed: Voxel | None, weights: str, progress:
             possible_ml = (maps[:, pool] > presence[side][..., None, None] / 2).sum((2, 3)) * sample_ml
             notices += doubtful_ends(side, presence[side], discs_ml[side], possible_ml)
     if stored.slices:
-        notices = [each if each.slice is None else replace(each, slice=labels.shape[1] - 1 - each.slice) for each in notices]
+        notices = [each if each.slice is None else replace(each, slice=len(labels[0]) - 1 - each.slice) for each in notices]
     return Segmentation(labels, "network", {"weights": ensemble.checksum}, tuple(notices))
 
 

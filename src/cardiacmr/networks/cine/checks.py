@@ -37,7 +37,7 @@ def doubtful_ends(side: str, presence: np.ndarray, discs_ml: np.ndarray, possibl
         return
     ends = [int(volumes.argmax()), int(volumes.argmin())]
     for phase in sorted(set(ends)):
-        for k in np.flatnonzero((presence[phase] > low) & (presence[phase] < high)):
+        for k in np.flatnonzero((presence[phase] > low) & (presence[phase] < high)).tolist():
             changed = volumes.copy()
             changed[phase] += -discs_ml[phase, k] or possible_ml[phase, k]
             if len(volumes) > 1:
@@ -58,4 +58,4 @@ def doubtful_outlines(cavity: np.ndarray, discs_ml: np.ndarray) -> Iterator[Noti
     for phase in sorted({int(volumes.argmax()), int(volumes.argmin())}):
         possible, certain = ((cavity[phase] > least).sum((1, 2)) * (discs_ml[phase] > 0) for least in (0.2, 0.8))
         if (possible - certain).sum() > UNSURE_OUTLINE * possible.sum():
-            yield warn.UNCERTAIN_CONTOUR(slice=(possible - certain).argmax(), phase=phase)
+            yield warn.UNCERTAIN_CONTOUR(slice=int((possible - certain).argmax()), phase=phase)
