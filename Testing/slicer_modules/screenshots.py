@@ -60,7 +60,7 @@ def examination_views(host, red, solid):
     """The cardiac layout's views, but for the chart."""
     beside, long_axes = (
         SliceView(layout.PARTNER_VIEW, (450, 450)),
-        [SliceView(name, (400, 340)) for name in layout.LONG_AXIS_VIEWS],
+        [SliceView(name, (460, 340)) for name in layout.LONG_AXIS_VIEWS],
     )
     panel, (cine, lge) = host.select("CardiacMyoSeg").panel, examination_phantom()
     stacks = {"cine": Stack(cine.study, None, [view.study for view in cine.long_axis]), "scar": Stack(lge.study)}
@@ -73,7 +73,7 @@ def examination_views(host, red, solid):
     for hinge in cine.long_axis[0].mitral_mm[case.images.phase]:
         long_axes[0].click(hinge * (-1, -1, 1))
         host.settle()
-    rows = joined([shot(red), shot(beside), shot(solid).crop((130, 0, 430, 450))]), joined([shot(view) for view in long_axes])
+    rows = joined([shot(red), shot(beside), shot(solid).crop((40, 0, 520, 450))]), joined([shot(view) for view in long_axes])
     for view in (beside, *long_axes):
         view.close()
     return joined(rows, across=False)
@@ -99,7 +99,7 @@ def main(study):
     host.click(panel.contours.buttons[ENDO])
     handles, diastole = case.images.world_at(voxels_in(case.handles.tool.node, case.images)), shot(red)
     inwards = handles.mean(0) - handles[3]
-    red.drag(handles[3], handles[3] + 7 * inwards / np.linalg.norm(inwards), host.settle)
+    red.drag(handles[3], handles[3] + 5 * inwards / np.linalg.norm(inwards), host.settle)
     dragged = shot(red)
     host.keys(host.viewport, "Right")
     save(joined([diastole, dragged, shot(red)]), "docs/images/slicer-cine-views.png")

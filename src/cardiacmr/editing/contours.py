@@ -10,7 +10,7 @@ from scipy.spatial import KDTree
 from cardiacmr.imaging.outlines import smooth_outlines
 
 PixelMm = tuple[float, float]
-_HANDLE_MM, _FEWEST_HANDLES, _MOST_HANDLES = 13.0, 6, 20
+_HANDLE_MM, _FEWEST_HANDLES, _MOST_HANDLES = 18.0, 6, 16
 _REACH = 1 / 6  # of the phases, to each side
 _MARGIN_MM = 20.0
 

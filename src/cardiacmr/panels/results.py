@@ -1,10 +1,11 @@
 """The Results section: the findings, the numbers with their normal ranges, and the bullseyes."""
 
+from itertools import groupby
 from typing import Any
 
 import qt
 
-from cardiacmr.measure.table import rows_of
+from cardiacmr.measure.table import Row, rows_of
 from cardiacmr.mrml.case import Case
 from cardiacmr.mrml.export import examination_of
 from cardiacmr.panels.panel import Panel, has_numbers
@@ -12,10 +13,11 @@ from cardiacmr.panels.widgets import GREY, fill_table, label, row, show_picture,
 from cardiacmr.report.bullseye import bullseyes_of
 from cardiacmr.report.conventions import method_of, scope_of
 from cardiacmr.report.findings import findings_of
-from cardiacmr.results import Results
+from cardiacmr.results import Group, Results
 from cardiacmr.study import Analysis
 
 _ALWAYS = {"lv_ef_percent", "lv_mass_g"}  # their absence is news
+_HEADINGS = ("Measurement", "Value", "Indexed", "Normal")
 _MARKS: dict[str | None, str] = {"low": "▼ ", "high": "▲ "}
 
 
@@ -48,16 +50,10 @@ class ResultsSection:
         self._shown, results = analysis, analysis.results if analysis else None
         self.status.text = _status(results) if results else "No results yet."
         rows = [each for each in rows_of(results) if each.value is not None or each.key in _ALWAYS] if results else []
-        columns = {
-            "Measurement": [each.name for each in rows],
-            "Value": [each.text_with_unit for each in rows],
-            "Indexed": [each.indexed_text and f"{each.indexed_text} {each.indexed_unit}" for each in rows],
-            "Normal": [f"{_MARKS.get(each.verdict, '')}{each.range_text}" for each in rows],
-        }
-        columns = {heading: cells for heading, cells in columns.items() if any(cells)}
-        fill_table(self.table, list(columns), list(zip(*columns.values(), strict=True)))
-        notes = (scope_of(results), results["normal_ranges_note"] if results["task"] == "cine" else "") if results else ()
-        self.scope.text = " ".join(filter(None, notes))
+        lines = [line for group, own in groupby(rows, lambda each: each.group) for line in (_heading(group), *map(_cells, own))]
+        used = [n for n in range(len(_HEADINGS)) if any(line[n] for line in lines)]
+        fill_table(self.table, [_HEADINGS[n] for n in used], [[line[n] for n in used] for line in lines])
+        self.scope.text = scope_of(results) if results else ""
         self.scope.visible = bool(self.scope.text)
         maps = bullseyes_of(results) if results else []
         for place, bullseye in enumerate([*maps[:1], *maps[1:][-1:], None, None][:2]):  # the report's first and last
@@ -65,6 +61,15 @@ class ResultsSection:
             if content != self._drawn[place] or not content:
                 self._drawn[place] = content
                 show_picture(self.bullseyes[place], bullseye.picture().reduce(2) if bullseye else None)
+
+
+def _heading(group: Group) -> tuple[str, ...]:
+    return group.value.partition(" (")[0].upper(), "", "", ""
+
+
+def _cells(each: Row) -> tuple[str, ...]:
+    indexed = each.indexed_text and f"{each.indexed_text} {each.indexed_unit}"
+    return each.name, each.text_with_unit, indexed, f"{_MARKS.get(each.verdict, '')}{each.range_text}"
 
 
 def _status(results: Results) -> str:
