@@ -14,7 +14,18 @@ from cardiacmr.mrml.slices import discs_of
 from cardiacmr.study import Label, scar_of, wall_of
 
 from .slicer_host.application import qt, user
-from .steps import assert_same_numbers, cells, editor_of, middle_slice, ras_of, reopen, show_image, undo, with_labels
+from .steps import (
+    add_transform,
+    assert_same_numbers,
+    cells,
+    editor_of,
+    middle_slice,
+    ras_of,
+    reopen,
+    show_image,
+    undo,
+    with_labels,
+)
 
 PHASES = "ed_phase", "es_phase", "rv_ed_phase", "rv_es_phase"
 
@@ -143,6 +154,24 @@ def test_a_share_holds_in_its_phase_and_a_slice_comes_in_with_borrowed_contours(
     cine_panel.shares["lv"].share.value = 30
     assert beat.analysis.results["lv_slice_shares"][es][index] == 0.3
     assert (beat.analysis.results["lv_edv_ml"], phases_of(beat)[:2]) == (pytest.approx(edv, abs=0.1), [ed, es])
+
+
+def test_filling_a_gap_below_the_base_leaves_the_base_alone(host, red_view, cine_panel, examination):
+    labels = examination[0].labels.copy()
+    index = np.flatnonzero((labels[0] == Label.CAVITY).any((1, 2)))[-3]
+    labels[0, index] = 0
+    case = with_labels(cine_panel.logic.add(examination[0].study, "Heart"), labels)
+    views.go_to(case.images, phase=0, index=index)
+    host.settle()
+    host.click(cine_panel.shares["lv"].in_button)
+    assert case.analysis.results["lv_volumes_ml"][0] == pytest.approx(examination[0].lv_volumes_ml[0], rel=0.05)
+
+
+def test_moving_the_study_under_the_handles_is_no_drag(host, cine_panel, beat):
+    host.click(cine_panel.contours.buttons[ENDO])
+    add_transform(beat.volume, np.eye(4) + 5 * np.eye(4, k=3))
+    host.settle()
+    assert not beat.analysis.results["edited"]
 
 
 def test_an_apical_slice_leaves_every_phase_and_comes_back_exactly(host, cine_panel, beat, tmp_path):

@@ -42,7 +42,7 @@ def redrawn(
         guide: masks whose motion a contour follows into phases that had none, such as the next slice's.
     """
     box = _box(np.concatenate([np.argwhere(masks.any(0)), after]), masks.shape[1:], pixel_mm)
-    cropped, guide, corner = masks[(..., *box)], guide[(..., *box)], [span.start for span in box]
+    cropped, guide, corner = masks[:, box[0], box[1]], guide[:, box[0], box[1]], [span.start for span in box]
     own = cropped[phase]
     drawn = _line_depth(after - corner, own.shape, pixel_mm)
     weights = weights_around(phase, fixed | (cropped.any((1, 2)) != own.any()))

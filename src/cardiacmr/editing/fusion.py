@@ -21,7 +21,7 @@ def with_scar(
     now, then = (np.flatnonzero(wall_of(each).any((1, 2))) for each in (labels, diastole))
     if not then.size:
         return found
-    to_lge, scarred = np.linalg.solve(lge_geometry.voxel_to_lps, geometry.voxel_to_lps), scar_of(lge).any((1, 2))
+    to_lge, scarred = np.linalg.solve(lge_geometry.voxel_to_lps, geometry.voxel_to_lps), np.asarray(scar_of(lge).any((1, 2)))
     for index in now:
         wall = wall_of(labels[index])
         row, column = np.argwhere(wall).mean(0)

@@ -39,6 +39,10 @@ class Discs:
     def is_basal(self, index: int) -> bool:
         return bool(self.heights[index] > self.heights[self.areas[self.ed] > 0].mean())
 
+    def is_inside(self, phase: int, index: int) -> bool:
+        """Whether a slice nearer to the base counts."""
+        return bool(self.counted[phase, self.heights > self.heights[index]].any())
+
     def phases_following(self, phase: int, *, taken_in: bool) -> list[int]:
         """A ventricle is longest in diastole: a slice that is out then is always out, and one that is in at systole always in."""
         alike = self.diastolic == self.diastolic[phase]
@@ -60,7 +64,7 @@ class Discs:
         if not (out := [each for each in given if each.share == 0 and self.diastolic[each.phase]]):
             return []
         highest = max(out, key=self._level)
-        past = self.counted[:, self.heights >= self.heights[highest.slice]].any(1)
+        past = np.asarray(self.counted[:, self.heights >= self.heights[highest.slice]].any(1))
         past[[each.phase for each in given]] = False
         return [highest._replace(phase=phase) for phase in np.flatnonzero(past).tolist()]
 

@@ -54,7 +54,7 @@ class Case:
         self._seen: Any = None
         self.partner: Case | None = None
         self.long_axes, self.handles, self.history = LongAxes(node), Handles(), History()
-        self.is_adjusting = False
+        self.is_adjusting, self._place = False, np.zeros((4, 4))
         self._drags, self._step = mouse.Drags(), list[Step]()  # the present step, if the result can be read
 
     @property
@@ -206,6 +206,9 @@ class Case:
             study_now = images.signature()
             read_state(self.node)  # it refuses a newer format
             self.is_usable = True
+            if not np.array_equal(images.voxel_to_world, self._place):  # the tools' points would seem to have been dragged
+                self._place = images.voxel_to_world
+                self.put_down_tools()
             for node in self._markups:
                 mouse.stop_when_full(node)
             if result and self.on_show:

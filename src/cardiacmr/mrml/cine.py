@@ -57,7 +57,7 @@ class CineCase(Case):
         """With the corrections of the result on show."""
         held = self._state.get("held", {}) if self.is_corrected else {}
         shares = (*self._shares("shares"), *self._shares("strays"))
-        return replace(self.options(), shares=shares, **phases.in_force(self._chosen, held, labels))  # type: ignore[misc]
+        return replace(self.options(), shares=shares, **phases.in_force(self._chosen, held, labels))
 
     def prepare(self) -> Callable[[Progress], Analysis]:
         study, options = self.study(), self.options()
@@ -114,7 +114,8 @@ class CineCase(Case):
         discs, result = discs_of(self.current(), ventricle), self.result
         assert result
         contours, is_basal = Contours(self.images, result, ventricle), discs.is_basal(index)
-        if is_basal and any(hinge.valve == VALVE_OF[ventricle] for hinge in self.hinges):
+        moves_base = is_basal and not (share == 1 and discs.is_inside(phase, index))  # or else a gap is filled
+        if moves_base and any(hinge.valve == VALVE_OF[ventricle] for hinge in self.hinges):
             raise InputError(f"The {VALVE_OF[ventricle]} plane says where this ventricle ends. Drag its points, or clear them.")
         if not is_basal:
             following = discs.phases_following(phase, taken_in=bool(share))
@@ -126,7 +127,7 @@ class CineCase(Case):
         elif share:
             contours.put_in(phase, index)
         contours.write()
-        if is_basal:
+        if moves_base:
             with self.adjusting():
                 given = discs.with_share([each for each in self._shares("shares") if each[0] == ventricle], phase, index, share)
                 self._replace_shares(ventricle, shares=given, strays=[])

@@ -37,7 +37,7 @@ def read_stacks(paths: Sequence[Path | str], task: Task, series: str | None, *, 
 
 
 def _stack(examination: Examination, chosen: Series, task: Task, series: str | None) -> Stack:
-    study, long_axes = chosen.read(task), []
+    study, long_axes = chosen.read(task), list[Study]()
     for view in examination.long_axis_cines if task == "cine" and len(study.pixels) > 1 else ():
         if len(long_axes) < len(LONG_AXIS_VIEWS):
             with suppress(InputError):  # the stack is of use without it

@@ -1,6 +1,6 @@
 """Each ventricle's end diastole and end systole: chosen by the reader, held since the first correction, or offered."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -9,7 +9,8 @@ from cardiacmr.results import CineResults
 from cardiacmr.study import Label, Ventricle
 
 PhaseName = Literal["ed_phase", "es_phase", "rv_ed_phase", "rv_es_phase"]
-Phases = dict[PhaseName, int | None]
+Phases = dict[str, Any]
+"""Each `PhaseName`'s phase, or None."""
 NAMES: dict[Ventricle, tuple[PhaseName, PhaseName]] = {"lv": ("ed_phase", "es_phase"), "rv": ("rv_ed_phase", "rv_es_phase")}
 CAVITIES: dict[Ventricle, Label] = {"lv": Label.CAVITY, "rv": Label.RV}
 _WORTH_OFFERING_ML = 1.0

@@ -8,11 +8,10 @@ from typing import Any, ClassVar
 import numpy as np
 
 from cardiacmr.analysis import analyse_scar
-from cardiacmr.editing import lesions
+from cardiacmr.editing.lesions import still_rejected
 from cardiacmr.errors import InputError
 from cardiacmr.measure import measure_scar
-from cardiacmr.measure.lesions import lesion_numbers
-from cardiacmr.mrml import segments, views
+from cardiacmr.mrml import lesions, segments, views
 from cardiacmr.mrml.case import Case
 from cardiacmr.mrml.contours import contours_in
 from cardiacmr.mrml.models import heart_axes
@@ -150,27 +149,9 @@ class ScarCase(Case):
         study = images.study()
         if not (result and study.holds(voxel)):
             return False
-        at, labels = (round(voxel[2]), round(voxel[1]), round(voxel[0])), result.read(images).labels
-        masks, state = result.masks(images, 0), read_state(result.node)
-        rejected, none = masks.get(REJECTED, np.zeros_like(masks[SCAR])), np.zeros_like(masks[SCAR])
-        stored_mvo = segments.from_text(state.get("rejected_mvo"), none.shape)
-        rejected_mvo = none if stored_mvo is None else stored_mvo
-        found = lesion_numbers(study, labels)[0]
-        count, regions = found.max(), lesions.pieces_of(rejected)
-        numbers = np.where(found > 0, found, np.where(regions > 0, regions + count, 0))
-        number = lesions.number_at(numbers, at, study.geometry.pixel_mm)
-        lesion = numbers == number if number else lesions.enhancement_at(study.pixels[0], labels[0], at)
-        if not lesion.any():
-            return False
-        if 0 < number <= count:
-            write_state(result.node, rejected_mvo=segments.as_text((rejected_mvo & ~lesion) | (masks[MVO] & lesion)))
-            changes = {SCAR: masks[SCAR] & ~lesion, MVO: masks[MVO] & ~lesion, REJECTED: rejected | lesion}
-        else:
-            changes = {SCAR: masks[SCAR] | lesion, MVO: masks[MVO] | (rejected_mvo & lesion), REJECTED: rejected & ~lesion}
-        if REJECTED not in masks:
-            result.derive(images, REJECTED, none[None])
-        self._write_scar(study, result, changes)
-        return True
+        if changes := lesions.switched(images, study, result, voxel):
+            self._write_scar(study, result, changes)
+        return bool(changes)
 
     def _write_scar(self, study: Study, result: Result, masks: segments.Masks) -> None:
         """The grey zone follows, unless the reader has painted it."""
@@ -205,7 +186,7 @@ class ScarCase(Case):
             return
         labels, rejected = found.labels.copy(), result.masks(self.images, 0).get(REJECTED)
         if rejected is not None:
-            again = lesions.still_rejected(scar_of(labels[0]), rejected, scar_of(shown.segmentation.labels[0]))
+            again = still_rejected(scar_of(labels[0]), rejected, scar_of(shown.segmentation.labels[0]))
             labels[0][again], rejected = Label.MYOCARDIUM, rejected | again
         labels[:, list(own_levels)] = shown.segmentation.labels[:, list(own_levels)]
         if own_levels or rejected is not None:
@@ -218,8 +199,7 @@ class ScarCase(Case):
             own = self.add_result(replace(found, edited=edited or bool(result.changed - set(_TISSUES))))
             own.node.SetNodeReferenceID(BEFORE_THRESHOLD, (methods_result or result).node.GetID())
             if rejected is not None:
-                own.derive(self.images, REJECTED, rejected[None])
-                write_state(own.node, rejected_mvo=read_state(result.node).get("rejected_mvo"))
+                lesions.hand_on(self.images, rejected, result, own)
         self.refresh()
 
     @property

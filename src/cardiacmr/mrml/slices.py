@@ -40,7 +40,7 @@ class Contours:
         self._masks = np.stack([result.through_beat(images, key) for key in self._keys], 2)  # (phase, slice, key, row, column)
         self._aside = read_state(result.node).get("excluded", {})
         self._changed: set[int] = set()
-        self.present = self._masks.any((2, 3, 4))
+        self.present = np.asarray(self._masks.any((2, 3, 4)))
 
     def is_aside(self, phase: int, index: int) -> bool:
         return bool(self._aside.get(f"{self._prefix}{phase},{index}"))
