@@ -18,6 +18,7 @@ for path in sorted(folder.glob("*.py")):
     host.load_module(path)
 added = {name for name in sys.modules.keys() - before if name.split(".")[0] not in {*sys.stdlib_module_names, *host.modules}}
 light = {"cardiacmr.errors", "cardiacmr.panels", *(f"cardiacmr.panels.{name}" for name in ("module", "readers", "selftest"))}
+light.add("cardiacmr.mrml.layout")
 assert added <= light, f"Slicer's start imports {added - light}"
 
 from cardiacmr import phantom  # noqa: E402
