@@ -133,6 +133,14 @@ def test_images_of_the_other_task_are_flagged_whatever_their_grey_scale(cine_pha
         assert "wrong_contrast" in codes(wrong(made.labels[:1], study))
 
 
+def test_a_cavity_full_of_papillary_muscle_does_not_look_like_late_enhancement(cine_phantom):
+    labels, pixels = cine_phantom.labels[:1], cine_phantom.study.pixels[:1].astype(float)
+    muscle, blood = (np.median(pixels[labels == label]) for label in (2, 1))
+    pixels[(labels == 1) & (np.indices(labels.shape)[-1] % 4 > 0)] = muscle + 0.1 * (blood - muscle)
+    pixels += np.random.default_rng(0).normal(0, 0.02 * blood, pixels.shape)
+    assert "wrong_contrast" not in codes(cine(labels, Study(pixels, cine_phantom.study.geometry)))
+
+
 def test_a_ventricle_cut_by_the_image_edge_is_flagged(labels):
     assert places(cine(labels[..., 20:]), "cut_by_image_edge") == [(2, 0)]
 

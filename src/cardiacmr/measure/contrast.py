@@ -13,6 +13,7 @@ from cardiacmr.study import Label, Notice, Study, Task, wall_of
 
 _AROUND_MM = 35.0
 _AIR_PERCENTILE = 20
+_BLOOD_PERCENTILE = {"cine": 85, "scar": 60}  # at end systole most of a thick heart's cavity is papillary muscle
 _LEAST_PIXELS = 40
 _NULLED, _ABOVE_AIR, _FAR_ABOVE_AIR = 1.5, 8.0, 15.0
 """Muscle's distance from air, in units of the noise."""
@@ -22,7 +23,7 @@ _CINE_NOISE, _LGE_NOISE = 0.035, 0.05
 
 def contrast_flags(study: Study, labels: np.ndarray, task: Task, phase: int) -> Iterator[Notice]:
     """DICOM headers say what a series is, and only a cine has more than two images of a slice."""
-    if study.source is not None or len(labels) > 2 or not (found := list(_per_slice(study, labels[phase], phase))):
+    if study.source is not None or len(labels) > 2 or not (found := list(_per_slice(study, labels[phase], task, phase))):
         return
     above_air, noise = np.median(found, axis=0)
     if task == "scar" and above_air > _ABOVE_AIR and noise < _CINE_NOISE:
@@ -31,7 +32,7 @@ def contrast_flags(study: Study, labels: np.ndarray, task: Task, phase: int) -> 
         yield warn.NOT_CINE()
 
 
-def _per_slice(study: Study, labels: np.ndarray, phase: int) -> Iterator[tuple[float, float]]:
+def _per_slice(study: Study, labels: np.ndarray, task: Task, phase: int) -> Iterator[tuple[float, float]]:
     """Muscle's distance from air in units of the noise, and the noise as a share of the contrast."""
     walls, cavities = wall_of(labels), labels == Label.CAVITY.value
     box = tuple(
@@ -44,7 +45,10 @@ def _per_slice(study: Study, labels: np.ndarray, phase: int) -> Iterator[tuple[f
             continue
         squares = _squares(image[box])[:, outside].astype(np.float32)
         air = squares[:, squares.mean(0) <= np.percentile(squares.mean(0), _AIR_PERCENTILE)]
-        muscle, blood = np.percentile(image[wall].astype(np.float32), 30), np.percentile(image[cavity].astype(np.float32), 60)
+        muscle, blood = (
+            np.percentile(image[wall].astype(np.float32), 30),
+            np.percentile(image[cavity].astype(np.float32), _BLOOD_PERCENTILE[task]),
+        )
         if (noise := np.median(air.std(0))) and blood != muscle:
             yield (muscle - np.median(air.mean(0))) / noise, noise / (blood - muscle)
 
