@@ -94,4 +94,6 @@ def draw_levelset() -> list[Image.Image]:
 
 
 for name, draw in {"dp": draw_dp, "kmeans": draw_kmeans, "fuzzy": draw_fuzzy, "levelset": draw_levelset}.items():
-    Image.fromarray(np.hstack([*draw(), result(name)])).quantize(64).save(IMAGES / f"cine-method-{name}.png")
+    Image.fromarray(np.hstack([np.asarray(each) for each in (*draw(), result(name))])).quantize(64).save(
+        IMAGES / f"cine-method-{name}.png"
+    )

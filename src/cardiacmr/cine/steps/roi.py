@@ -109,7 +109,7 @@ class Roi:
     def around(self, pools: np.ndarray, margin_mm: float) -> tuple["Roi", np.ndarray]:
         """Smaller windows that reach a margin past the pools (n, row, column), and the pools in those."""
         size = self.size
-        covered = self.by_phase(pools).any(0)
+        covered = np.logical_or.reduce(self.by_phase(pools))
         kept = min(int(max(covered.any(axis).sum(-1).max() for axis in (1, 2)) + 2 * margin_mm / PIXEL_MM), size)
         corners = np.clip(np.rint(centroids(covered) - (kept - 1) / 2).astype(int), 0, size - kept)
         centres = self.in_image(corners + (kept - 1) / 2).tolist()
