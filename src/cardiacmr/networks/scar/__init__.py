@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import ndimage
 
 from cardiacmr.errors import InputError
 from cardiacmr.networks.runner import Ensemble
@@ -61,6 +62,8 @@ def predict(study: Study, contours: np.ndarray | None, weights: str, progress: P
 def _contours(study: Study, maps: np.ndarray) -> np.ndarray:
     cavity, wall = maps[Label.CAVITY], maps[Label.MYOCARDIUM :].sum(0)
     labels = left_ventricle(cavity, wall, presence_of(cavity + wall) > PRESENT_FROM)
+    rim = ~ndimage.binary_erosion(labels > 0, np.ones((1, 3, 3)), border_value=1)
+    labels[rim & (labels > 0)] = Label.MYOCARDIUM  # a thin scar as bright as blood must not open the ring
     enough = np.count_nonzero(labels == Label.MYOCARDIUM) * study.geometry.voxel_ml >= LEAST_MUSCLE_ML
     if not enough or not (labels == Label.CAVITY).any():
         raise InputError(NO_HEART)

@@ -12,7 +12,7 @@ LEAST_IN_OWN_ML, LEAST_IN_GIVEN_ML = 0.2, 0.75  # in given contours the network 
 CLEAR_ML = 2.5
 LARGE_ML = 2.0  # of likely scar: a faint lesion of this size counts, whereas artefacts are small
 MVO_PEAK_FROM, MVO_SHARE_OF_PEAK = 0.4, 0.3
-POSSIBLE_FROM, LEAST_POSSIBLE_ML = 0.3, 0.6
+POSSIBLE_FROM, LEAST_POSSIBLE_ML, LEAST_LIKELY_ML = 0.3, 3.0, 0.6  # of what was not labelled, for a flag
 
 
 def _evidence_ml(probability: np.ndarray, geometry: Geometry) -> np.ndarray:
@@ -47,5 +47,6 @@ def doubts(labels: np.ndarray, probability: np.ndarray, geometry: Geometry) -> t
     if (scar := scar_of(labels)).any():
         close, kind = _evidence_ml(probability[scar], geometry).sum() < CLEAR_ML, warn.SMALL_SCAR
     else:
-        close, kind = possible_ml.sum() >= LEAST_POSSIBLE_ML, warn.POSSIBLE_SCAR
+        likely_ml = np.count_nonzero(probability > SCAR_FROM) * geometry.voxel_ml
+        close, kind = possible_ml.sum() >= LEAST_POSSIBLE_ML or likely_ml >= LEAST_LIKELY_ML, warn.POSSIBLE_SCAR
     return (kind(slice=int(possible_ml.argmax())),) if close else ()
