@@ -23,11 +23,15 @@ class Hinge(NamedTuple):
     phase: int
     given: bool
     voxel: list[float]
+    doubtful: bool = False
 
 
 def valve_points(hinges: list[Hinge], images: Images) -> tuple[ValvePoint, ...]:
     places = images.world_at([hinge.voxel for hinge in hinges]) @ LPS_TO_RAS[:3, :3]
-    return tuple(ValvePoint(hinge.valve, hinge.phase, *place) for hinge, place in zip(hinges, places.tolist(), strict=True))
+    return tuple(
+        ValvePoint(each.valve, each.phase, left, back, up, each.doubtful)
+        for each, (left, back, up) in zip(hinges, places.tolist(), strict=True)
+    )
 
 
 class Valves:
@@ -93,7 +97,10 @@ class Valves:
         points = valve_points([each for each in own if each.phase in given], images)
         points = track_valve_points(points, images.study(), self._long_axes.studies())
         voxels = images.voxels_at(np.array([each.lps_mm for each in points]) @ LPS_TO_RAS[:3, :3]).round(4).tolist()
-        tracked = [Hinge(valve, each.phase, each.phase in given, voxel) for each, voxel in zip(points, voxels, strict=True)]
+        tracked = [
+            Hinge(valve, each.phase, each.phase in given, voxel, each.doubtful)
+            for each, voxel in zip(points, voxels, strict=True)
+        ]
         return [*(each for each in hinges if each.valve != valve), *tracked]
 
 

@@ -47,7 +47,7 @@ class Tiles:
         picture = Image.fromarray(colours.astype(np.uint8))
         pen = ImageDraw.Draw(picture)
         _caption(pen, 0, 0, title, palette.PAPER, palette.NIGHT)
-        partial = {ventricle: share for ventricle, share in shares.items() if share < 0.995}
+        partial = {ventricle: share for ventricle, share in shares.items() if abs(share - 1) > 0.005}
         for line, (ventricle, share) in enumerate(partial.items(), 1):
             text = f"{ventricle.upper()} {share:.0%}" if share else f"{ventricle.upper()} out"
             _caption(pen, 0, SIDE - 21 * line, text, palette.PAPER, _COLOURS[ventricle])
