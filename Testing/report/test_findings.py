@@ -84,7 +84,7 @@ def test_a_basal_segment_alone_is_only_borderline_unless_it_is_infarcted(cine, s
 
 def test_enhancement_is_named_by_pattern_segment_and_territory(scar):
     text = findings(scar, refusals={"cine": "A slice is missing:\n  series 4"})
-    assert re.search(r"Transmural pattern, in the .*mid anterior.*LAD territory", text["Late enhancement"])
+    assert re.search(r"Subendocardial pattern, in the .*mid anterior.*LAD territory", text["Late enhancement"])
     assert text["Ventricular function"] == "not assessed. A slice is missing."
 
 
@@ -96,3 +96,9 @@ def test_a_change_is_given_with_what_else_differs(cine, scar):
     for words in ("LV EF 53% (was 66)", "another method (dp", "as mass", "other sex", "none for late enhancement", "vouches"):
         assert words in text
     assert "For ventricular" not in findings(now, priors=[cine])["Since the earlier examination"]
+
+
+def test_a_speck_beside_a_larger_lesion_is_summed_and_not_named(scar):
+    lesion = scar["lesions"][0]
+    text = findings(scar | {"lesions": [lesion, lesion | {"mass_g": 0.2}]})["Late enhancement"]
+    assert (text.count("pattern"), text.endswith("1 smaller (subendocardial), 0.2 g in all.")) == (1, True)

@@ -26,7 +26,7 @@ _COMPARED = {
     "rv_edv_ml": "RV EDV",
     "scar_mass_g": "enhancement",
 }
-_MOST_LESIONS = 3
+_MOST_LESIONS, _SPECK_G = 3, 0.3
 _PROVISIONAL = " (provisional)"
 _OPEN = "What is marked provisional has an open check."
 
@@ -124,8 +124,9 @@ def _enhancement(results: ScarResults) -> str:
         text = "none was labelled, which does not exclude it." if doubted else "none was found."
         return f"Late enhancement{_PROVISIONAL * doubted}: {text}{scope}"
     sentences = [f"{_grams(results['scar_mass_g'])}, {results['scar_percent']:.1f}% of the myocardium."]
-    sentences += (_lesion(each, alone=len(lesions) == 1, chief=each is lesions[0]) for each in lesions[:_MOST_LESIONS])
-    if rest := lesions[_MOST_LESIONS:]:
+    count = 1 + sum(each["mass_g"] >= _SPECK_G for each in lesions[1:_MOST_LESIONS])
+    sentences += (_lesion(each, alone=len(lesions) == 1, chief=each is lesions[0]) for each in lesions[:count])
+    if rest := lesions[count:]:
         patterns = joined(dict.fromkeys(PATTERN_NAMES[each["pattern"]] for each in rest))
         sentences.append(f"{len(rest)} smaller ({patterns}), {_grams(sum(each['mass_g'] for each in rest))} in all.")
     if results["mvo_mass_g"]:
