@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from cardiacmr import Geometry, Study
 from cardiacmr.cine.base_slices import held_to_valve_planes
 from cardiacmr.measure.valve_plane import contraction_of, plane_levels, shares_below
+from cardiacmr.phantom import examination_phantom
 
 SQUEEZE = (1 - np.cos(np.arange(20) * 2 * np.pi / 20)) / 2
 
@@ -61,3 +62,10 @@ def test_a_methods_basal_contours_are_mended_from_the_plane():
     held = held_to_valve_planes(Study(true, Geometry.from_spacing(2, 2, 10)), flickering)
     assert np.array_equal(held.any((2, 3)), true.any((2, 3)))
     assert np.array_equal(held[1, 8], true[0, 8])
+
+
+def test_a_base_that_descends_further_than_expected_gets_no_contour_in_the_atrium():
+    made = examination_phantom(shortening_mm=17, shape=(56, 72), pixel_mm=2.0, centre_mm=(20, 0))[0]
+    labels = made.labels.copy()
+    labels[5:10, 9] = 0  # as the network sees it: the valve lies within this slice in the first and last of these phases
+    assert not held_to_valve_planes(made.study, labels)[5:10, 9].any()

@@ -11,6 +11,7 @@ from cardiacmr.study import Label, Study, Ventricle
 
 _PARTS: dict[Ventricle, list[int]] = {"lv": [Label.CAVITY, Label.MYOCARDIUM], "rv": [Label.RV]}
 _ROUNDS = 3
+_SAME_CONTRACTION = 0.02
 _ASTRAY = 0.6  # in slices, between the plane and the level that a phase's contours suggest
 
 
@@ -36,12 +37,12 @@ def _mend(study: Study, labels: np.ndarray) -> bool:
             discs_ml = discs_ml[:, ::-step].copy()
             levels = fitted_levels(side, discs_ml, contraction, study.geometry.slice_mm)
             if (np.abs(levels - base_of(discs_ml).level) > _ASTRAY).any():
-                _hold(labels[(..., *heart.box)][:, ::-step], _PARTS[side], discs_ml, levels)
+                _hold(labels[(..., *heart.box)][:, ::-step], _PARTS[side], discs_ml, levels, contraction)
                 changed = True
     return changed
 
 
-def _hold(labels: np.ndarray, parts: list[int], discs_ml: np.ndarray, levels: np.ndarray) -> None:
+def _hold(labels: np.ndarray, parts: list[int], discs_ml: np.ndarray, levels: np.ndarray, contraction: np.ndarray) -> None:
     for _ in range(discs_ml.shape[1]):
         base = base_of(discs_ml)
         if not (past := np.flatnonzero((base.level - levels > _ASTRAY) & (base.top > 1))).size:
@@ -51,7 +52,9 @@ def _hold(labels: np.ndarray, parts: list[int], discs_ml: np.ndarray, levels: np
             image[np.isin(image, parts)] = discs_ml[phase, base.top[phase]] = 0
     for phase in np.flatnonzero(levels - base.level > _ASTRAY):
         for k in range(int(base.level[phase] + 0.5), min(int(levels[phase]) + 1, discs_ml.shape[1])):
-            if (donors := np.flatnonzero(base.level >= k + 0.5)).size:
+            donors = np.flatnonzero(base.level >= k + 0.5)
+            # A slice that every phase as contracted as this one lacks has left: the base descends further than was expected.
+            if (contraction[donors] > contraction[phase] - _SAME_CONTRACTION).any():
                 donor, image = labels[donors[np.abs(donors - phase).argmin()], k], labels[phase, k]
                 image[np.isin(image, parts)] = 0
                 np.copyto(image, donor, where=np.isin(donor, parts) & (image == 0))
