@@ -10,11 +10,13 @@ import pytest
 
 from cardiacmr.cohort.member import Member
 from cardiacmr.cohort.tables import row_of
-from cardiacmr.io import read_labels, read_study, write_labels
+from cardiacmr.io import read_labels, read_study, write_analysis, write_labels
 from cardiacmr.io.nifti import write_nifti
 from cardiacmr.io.staging import claimed
+from cardiacmr.io.volumes import read_volume
 from cardiacmr.job import Job
 from cardiacmr.options import CineOptions
+from cardiacmr.study import Segmentation
 
 
 @pytest.fixture
@@ -161,3 +163,18 @@ def test_only_a_check_flags_a_row(twins, correct, tmp_path, results):
     (folder / "results.json").write_text(json.dumps(results(folder) | {"warnings": notices}))
     row = row_of(Member(entry, folder, Job(options=CineOptions()), overwrite=False), "")
     assert (row["flags"], row["warnings"]) == ("ring", "coverage ring")
+
+
+def test_a_papillary_mask_that_the_reader_painted_is_kept(twins, batch, heart, tmp_path, results):
+    study, labels = read_study(twins("a.nii")), heart.labels[[0, 1]]
+    mask = (labels == 1) & (np.indices(labels.shape)[-1] % 4 == 0)
+    painted = Job(options=CineOptions()).measure(study, Segmentation(labels, "fuzzy", edited=True, papillary=mask))
+    write_analysis(painted, tmp_path / "out/a.nii")
+    assert batch("--papillary", "mass").code == 0
+    assert results(tmp_path / "out/a.nii")["papillary_mass_g"] == pytest.approx(painted.results["papillary_mass_g"])
+    assert np.array_equal(read_volume(tmp_path / "out/a.nii/papillary.nii.gz").voxels, mask)
+
+
+def test_an_anonymous_folder_holds_no_age(twins, correct, tmp_path):
+    correct(twins("a.nii"), "a", "--anonymous", "--no-report", "--age", 93.25, "--sex", "male")
+    assert holding(tmp_path / "out", "93.25") == []

@@ -151,3 +151,20 @@ def test_an_anonymous_cohort_of_examinations_names_no_one(cardiacmr, without, tm
     assert "Late enhancement: not assessed. " in (tmp_path / "out/study-0001/findings.txt").read_text("utf-8")
     for path in tmp_path.glob("out/**/*"):
         assert not re.search(b"Quibble|ID77413", path.name.encode() + (path.read_bytes() if path.is_file() else b""))
+
+
+def test_correcting_one_part_takes_the_outdated_findings_away(cardiacmr, examination, tmp_path):
+    assert cardiacmr("exam", examination, "--out", tmp_path, *QUICK).code == 0
+    again = [
+        "measure",
+        "cine",
+        examination,
+        "--labels",
+        tmp_path / "cine/labels.nii.gz",
+        "--out",
+        tmp_path / "cine",
+        "--overwrite",
+    ]
+    assert cardiacmr(*again, "--share", "lv", 0, 3, 0, "--share", "lv", 0, 4, 1).code == 2
+    assert cardiacmr(*again, "--es-phase", 3).code == 0
+    assert sorted(path.name for path in tmp_path.glob("[!.]*")) == ["cine", "scar"]

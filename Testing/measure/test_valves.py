@@ -156,3 +156,10 @@ def test_the_siemens_hinges_are_tracked_within_two_millimetres(data_folder):
     study, first = found.pick("cine").read("cine"), [point for point in true if point.phase == 0 and point.valve != "apex"]
     tracked = track_valve_points(first, study, [view.read() for view in found.long_axis_cines])
     assert max(plane_error_mm(study, tracked, true, valve) for valve in ("mitral", "tricuspid")) < 2
+
+
+def test_leaving_out_a_slice_of_the_atrium_adds_no_blood():
+    made = cine_phantom(phases=12, slices=14, slices_above_base=3, **SMALL)
+    assert not made.labels[:, -2:].any()
+    plain, left_out = (cine(made.labels, made.study, shares=shares) for shares in ((), (Share("lv", 0, 13, 0),)))
+    assert left_out["lv_volumes_ml"] == plain["lv_volumes_ml"]

@@ -10,7 +10,7 @@ from cardiacmr.imaging.symmetry import Symmetry, canonical
 from cardiacmr.imaging.window import Window
 from cardiacmr.networks.cine.checks import doubtful_ends
 from cardiacmr.networks.cine.inference import opposite_phases
-from cardiacmr.networks.cine.mending import mend_images, mend_in_stack, mend_in_time
+from cardiacmr.networks.cine.mending import ends_meet, mend_images, mend_in_stack, mend_in_time
 from cardiacmr.networks.cine.presence import CHANGE_COST, slices_inside, up_to_base
 from cardiacmr.networks.locator import magnification_for
 from cardiacmr.networks.scar import lesions
@@ -87,6 +87,8 @@ def test_a_blank_first_or_last_image_is_mended(phase, closed):
 
 def test_the_ends_of_part_of_a_heartbeat_are_not_neighbours():
     clean = beating_maps(11)
+    assert ends_meet(beating_maps()[:, 0])
+    assert not ends_meet(clean[:, 0])
     maps = clean.copy()
     assert not mend_in_time(maps, closed=False).any()
     assert maps.sum((3, 4)) == pytest.approx(clean.sum((3, 4)), rel=0.005)

@@ -9,6 +9,7 @@ import pytest
 import slicer
 
 from cardiacmr import phantom
+from cardiacmr.io.record import RECORD
 from cardiacmr.mrml.nodes import hierarchy
 from cardiacmr.mrml.points import INSERTIONS
 from cardiacmr.study import Patient
@@ -85,3 +86,14 @@ def test_one_patients_cine_and_lge_are_renamed_together(host, cine_panel, scar_p
     tree.SetItemName(tree.GetItemAncestorAtLevel(tree.GetItemByDataNode(cases[0].volume), "Patient"), "A")
     host.settle()
     assert [(case.images.name, case.images.patient.id) for case in cases] == [("A cine", ""), ("A LGE", "")]
+
+
+def test_an_export_into_an_anonymous_cohort_is_anonymous(host, named, tmp_path):
+    panel, made, files = named
+    with_labels(panel.logic.load(files[0].parent), made.labels)
+    host.settle()
+    (tmp_path / "cohort").mkdir()
+    (tmp_path / "cohort" / RECORD).write_text('{"format_version": 2, "files": {}, "anonymous": true}')
+    written = exported(host, panel, tmp_path / "cohort/study-0001")
+    assert "report.html" in written
+    assert [leak for pair in written.items() for leak in leaks(*pair)] == []

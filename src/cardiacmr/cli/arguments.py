@@ -123,6 +123,8 @@ class _AppendShare(Action):
             namespace.shares = [*(namespace.shares or ()), values.share(*words)]
         except ArgumentTypeError as error:
             parser.error(f"argument --share: {error}")
+        if len({share[:2] for share in namespace.shares}) < len(namespace.shares):
+            parser.error("argument --share: a ventricle takes one share in a phase, for the slice that its valve cuts")
 
 
 def add_label_map(parser: ArgumentParser) -> None:

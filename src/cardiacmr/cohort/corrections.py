@@ -57,7 +57,10 @@ def correction_in(folder: Path, entry: Path, job: Job) -> Correction:
         report=job.report or REPORT in record.files,
         exports=sorted({*job.exports, *exports}),
     )
-    return Correction(study, Segmentation(labels, results["method"], results["parameters"], edited=True), job, choices)
+    mask = folder / "papillary.nii.gz"
+    papillary = read_volume(mask).voxels != 0 if record.drawn_papillary and mask.is_file() else None
+    segmentation = Segmentation(labels, results["method"], results["parameters"], edited=True, papillary=papillary)
+    return Correction(study, segmentation, job, choices)
 
 
 def _studies(job: Job, entry: Path) -> Iterator[Study]:

@@ -73,7 +73,16 @@ def write_analysis(
         inputs=inputs,
         choices=choices,
     ) as commit:
-        return commit()
+        paths = commit()
+    _drop_outdated_summary(Path(folder).absolute())
+    return paths
+
+
+def _drop_outdated_summary(folder: Path) -> None:
+    """An examination's report and findings hold the old numbers once one of its parts is written again."""
+    if folder.name in TASKS and FINDINGS in (record := read_record(folder.parent)).files:
+        for path in filter(record.wrote, (folder.parent / FINDINGS, folder.parent / REPORT)):
+            path.unlink()
 
 
 @contextmanager
@@ -100,7 +109,9 @@ def staged_analysis(
             (stage.folder / Path(name).name).write_bytes(content)
         (stage.folder / RESULTS).write_text(json.dumps(analysis.results, indent=2, allow_nan=False) + "\n", "utf-8")
         ours = _replaceable(analysis, folder, stage.names(), inputs, overwrite)
-        record = Record(images=fingerprint(analysis.study), anonymous=anonymous, choices=dict(choices))
+        kept = {name: value for name, value in choices.items() if not (anonymous and name in ("age_years", "sex"))}
+        drawn = analysis.segmentation.papillary is not None
+        record = Record(images=fingerprint(analysis.study), anonymous=anonymous, choices=kept, drawn_papillary=drawn)
         yield lambda: commit_recorded(stage, record, ours, last=RESULTS)
 
 

@@ -30,12 +30,14 @@ class Record:
         files: the digest of each file that it wrote.
         images: the `fingerprint` of its study; empty in format 1.
         choices: the options that the reader gave for this one study.
+        drawn_papillary: whether the papillary mask is the reader's.
     """
 
     files: Mapping[str, str] = field(default_factory=dict)
     images: str = ""
     anonymous: bool = False
     choices: Mapping[str, Any] = field(default_factory=dict)
+    drawn_papillary: bool = False
 
     def wrote(self, path: Path) -> bool:
         """Whether the file is still as that run wrote it."""

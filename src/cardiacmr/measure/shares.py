@@ -7,7 +7,7 @@ import numpy as np
 from cardiacmr.errors import InputError
 from cardiacmr.measure.labelled import LabelledHeart
 from cardiacmr.measure.orientation import apex_step
-from cardiacmr.measure.valve_plane import contraction_of, plane_levels, shares_below
+from cardiacmr.measure.valve_plane import base_of, contraction_of, plane_levels, shares_below
 from cardiacmr.options import Share
 from cardiacmr.study import Ventricle
 
@@ -31,7 +31,12 @@ def slice_shares(
     from_apex = np.arange(heart.cavity_ml.shape[1])[::-step]
     contraction, shares = contraction_of(heart.cavity_ml[:, from_apex]), {}
     for side, discs_ml in discs_of(heart).items():
-        given = {phase: from_apex[k] - 0.5 + share for ventricle, phase, k, share in chosen if ventricle == side}
+        tops = base_of(discs_ml[:, from_apex]).top
+        given = {
+            phase: from_apex[k] - 0.5 + share
+            for ventricle, phase, k, share in chosen
+            if ventricle == side and (share or from_apex[k] <= tops[phase] + 1)  # leaving out the atrium moves no plane up to it
+        }
         spanned = {phase: from_apex[0] - step * level for phase, level in planes[side].items()}
         levels = plane_levels(side, discs_ml[:, from_apex], contraction, heart.geometry.slice_mm, given | spanned)
         shares[side] = shares_below(discs_ml[:, from_apex], levels, given.keys() - spanned)[:, from_apex].round(3)

@@ -16,6 +16,7 @@ from cardiacmr.study import Label, Notice, Ventricle
 _LEVEL_MM2 = 40.0  # holds a plane parallel to the slices in a direction in which the points hardly spread
 _FARTHEST_ASIDE_MM, _FARTHEST_ALONG_MM = 110.0, 45.0
 _DOUBTFUL_MM = 14.0
+_MOST_UNDRAWN_MM = 12.0  # of blood between the last contour and the plane, which that contour stands for
 _RV_OUTFLOW_MM = 20.0  # how far the RV's outflow tract rises past the tricuspid plane
 _FREE_WALL_MM = 10.0  # past the LV's epicardium
 _DOUBTFUL_SHARE = 0.18  # of the points: one hinge in six hardly moves the plane
@@ -72,8 +73,9 @@ class ValvePlanes:
             for phase, level in self.levels[side].items():
                 if discs_ml[phase].any():
                     past_mm = ((level - self._top(discs_ml[phase])) * self._step + 0.5) * slice_mm
-                    gaps_mm[phase], excess_mm[phase] = abs(past_mm), max(-past_mm, past_mm - _RV_OUTFLOW_MM * (side == "rv"))
-            if excess_mm[phase := int(excess_mm.argmax())] > _DOUBTFUL_MM + slice_mm / 2:
+                    most_past_mm = _DOUBTFUL_MM + slice_mm / 2 + _RV_OUTFLOW_MM * (side == "rv")
+                    gaps_mm[phase], excess_mm[phase] = abs(past_mm), max(-past_mm - _MOST_UNDRAWN_MM, past_mm - most_past_mm)
+            if excess_mm[phase := int(excess_mm.argmax())] > 0:
                 kind = warn.MITRAL_OFF_CONTOURS if side == "lv" else warn.TRICUSPID_OFF_CONTOURS
                 yield kind(gap_mm=gaps_mm[phase], slice=self._top(discs_ml[phase]), phase=phase)
 

@@ -8,6 +8,7 @@ from typing import Any
 from cardiacmr.io import write_analysis
 from cardiacmr.io.anonymous import anonymised
 from cardiacmr.io.markups import markups_of
+from cardiacmr.io.output import in_anonymous_cohort
 from cardiacmr.mrml.case import Case
 from cardiacmr.mrml.origin import with_source
 from cardiacmr.study import Analysis, Progress
@@ -22,6 +23,7 @@ def prepare_export(
     case: Case, folder: Path, kinds: Sequence[str] = (), *, report: bool = True, anonymous: bool = False, overwrite: bool = False
 ) -> Callable[[Progress], list[Path]]:
     """The work, which touches no node. `kinds` are among `io.EXPORTS`. With an analysed partner it writes what `exam` does."""
+    anonymous = anonymous or in_anonymous_cohort(folder)
     parts = [(each.current(), each.images.dicom, _choices(each)) for each in examination_of(case)]
     files = {
         analysis.task: {"valve-points.mrk.json": markups_of(points).encode()} if (points := choices.get("valve_points")) else {}

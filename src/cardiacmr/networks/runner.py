@@ -39,7 +39,7 @@ def _load(file: Path, changed_ns: int) -> tuple[Any, bytes]:
     try:
         session = runtime.InferenceSession(content, options, providers=["CPUExecutionProvider"])
     except Exception as error:  # the runtime's errors share no other base
-        raise InputError(f"The weights file {file.name} cannot be read. Give the folder that training wrote.") from error
+        raise InputError(f"The weights file '{file.name}' cannot be read. Give the folder that training wrote.") from error
     return session, hashlib.sha256(content).digest()
 
 

@@ -11,7 +11,7 @@ from cardiacmr.measure.function import LEAST_PHASES, is_whole_cycle
 from cardiacmr.networks.cine.anatomy import CAVITY, MUSCLE, RV, labels_of
 from cardiacmr.networks.cine.checks import LEAST_CONTRAST, check_heart, doubtful_ends, doubtful_outlines
 from cardiacmr.networks.cine.inference import class_maps, heart_window, network_images
-from cardiacmr.networks.cine.mending import mend_images, mend_in_stack, mend_in_time
+from cardiacmr.networks.cine.mending import ends_meet, mend_images, mend_in_stack, mend_in_time
 from cardiacmr.networks.cine.presence import LV_FROM, RV_FROM, slices_inside, up_to_base
 from cardiacmr.networks.runner import Ensemble
 from cardiacmr.networks.shapes import check_bright_blood, presence_of
@@ -22,12 +22,13 @@ from cardiacmr.study import Label, Notice, Progress, Segmentation, Study, Voxel
 def segment_ventricles(study: Study, seed: Voxel | None, weights: str, progress: Progress) -> Segmentation:
     """Label the LV cavity, the myocardium and the RV cavity. The result does not depend on how the axes are stored."""
     progress(0, "Finding the heart")
-    stored, closed = canonical(study.pixels.mean(0, dtype=np.float32)), is_whole_cycle(study)
+    stored = canonical(study.pixels.mean(0, dtype=np.float32))
     pixels, slice_mm, beating = stored.apply(study.pixels), study.geometry.slice_mm, len(study.pixels) >= LEAST_PHASES
     near = None if seed is None else stored.index(seed[::-1], study.pixels.shape)[1:]
     window, magnification = heart_window(pixels, stored.pair(study.geometry.pixel_mm), slice_mm, near)
     ensemble = Ensemble("cine8bit" if beating else "cine", magnification * slice_mm, weights)
     images = network_images(pixels, window)
+    closed = is_whole_cycle(study) if study.cycle_ms or not beating else ends_meet(images)
     replaced = mend_images(images, closed=closed) if beating else np.zeros(pixels.shape[:2], bool)
     maps = class_maps(images, ensemble, progress)
 

@@ -8,12 +8,20 @@ import numpy as np
 from cardiacmr.networks.cine.anatomy import CAVITY, MUSCLE, RV
 
 VENTRICLES = {"LV": slice(CAVITY, MUSCLE + 1), "RV": slice(RV, RV + 1)}
+WIDEST_SEAM = 1.5  # times a quick step between phases
 ARTEFACT_FROM = 3.0  # times the usual departure of a slice's grey levels from those of the phases on both sides
 LEAST_ARTEFACT = 0.005  # of the grey range, on average over the middle of the window
 HALF_TRUSTED = 0.12  # the share of an image's pool that lies outside what the phases on both sides of it span
 SMALLEST_POOL = 12.0  # in samples, below which a share is noise
 SMOOTHING = np.array([-3, 12, 17, 12, -3]) / 35  # Savitzky-Golay: it keeps the height of end diastole and end systole
 SPOILT_BELOW = 0.45  # of the smaller of the areas on the slices to either side
+
+
+def ends_meet(images: np.ndarray) -> bool:
+    """Whether the last phase is about as like the first as the phases in between are like each other."""
+    sample = images[..., ::4, ::4]
+    steps = np.abs(sample - np.roll(sample, 1, 0)).mean((1, 2, 3))
+    return bool(steps[0] <= WIDEST_SEAM * np.percentile(steps[1:], 80))
 
 
 def _neighbours(count: int, closed: bool) -> tuple[np.ndarray, np.ndarray]:
@@ -44,6 +52,8 @@ def mend_images(images: np.ndarray, *, closed: bool) -> np.ndarray:
     """
     edge = images.shape[-1] // 6
     outside, peaks = _departures(images[..., edge:-edge:2, edge:-edge:2], closed)
+    if not closed:
+        outside[[0, -1]] /= 2  # the first image after a trigger is often brighter
     spoilt = peaks & (outside > ARTEFACT_FROM * np.median(outside, 0)) & (outside > LEAST_ARTEFACT * (images.shape[-1] / 3) ** 2)
     (before, after), (phases, slices) = _neighbours(len(images), closed), np.nonzero(spoilt)
     images[phases, slices] = (images[before[phases], slices] + images[after[phases], slices]) / 2

@@ -86,7 +86,7 @@ def vectors_of(features: Features, feature_set: str) -> np.ndarray:
 def read_classifier(path: Path) -> Classifier:
     remedy = "Give a file that `cardiacmr train-scar` wrote."
     if not path.is_file():
-        raise InputError(f"There is no classifier file {path}. {remedy}")
+        raise InputError(f"There is no classifier file '{path.name}'. {remedy}")
     try:
         with path.open("rb") as file:
             content = json.loads(file.read(LARGEST_FILE_BYTES))
@@ -96,8 +96,8 @@ def read_classifier(path: Path) -> Classifier:
     except (ValueError, KeyError, TypeError, OverflowError, RecursionError):
         newer = False
     if newer:
-        raise InputError(f"{path} was written by a newer version of cardiacmr. Update it, or train the classifier again.")
-    raise InputError(f"{path} is not a scar classifier, or it is damaged. {remedy}")
+        raise InputError(f"'{path.name}' was written by a newer version of cardiacmr. Update it, or train the classifier again.")
+    raise InputError(f"'{path.name}' is not a scar classifier, or it is damaged. {remedy}")
 
 
 def _classifier_of(content: dict) -> Classifier:
