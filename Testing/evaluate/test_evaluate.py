@@ -83,6 +83,9 @@ def test_evaluate_scores_the_test_split_and_keeps_an_earlier_evaluation(acdc, he
     assert [path.read_bytes()[1:4] for path in (tmp_path / "out").glob("*.png")] == [b"PNG"] * 3
     assert (tmp_path / "out/summary.md").read_text("utf-8") in capsys.readouterr().out
     assert run("evaluate", acdc, "--out", tmp_path / "out") == 1
+    (tmp_path / "out/scores.csv").write_text("my own")
+    assert run("evaluate", acdc, "--out", tmp_path / "out", "--method", "fuzzy", "--overwrite") == 0
+    assert (tmp_path / "out/scores.kept-1.csv").read_text() == "my own"
     assert run("evaluate", acdc, "--out", tmp_path / "other", "--set", "no_such=1") == 1
     assert run("evaluate", acdc, "--out", tmp_path / "other", "--experiment", "scar") == 1
 

@@ -15,6 +15,7 @@ from cardiacmr.evaluate.papers import EXPERIMENTS, Experiment
 from cardiacmr.evaluate.plots import plots
 from cardiacmr.evaluate.summary import patient_rows, summary
 from cardiacmr.evaluate.trials import Scores, Trial, run_trials, with_settings
+from cardiacmr.io.record import RECORD, Record, commit_recorded, read_record
 from cardiacmr.io.staging import staged
 from cardiacmr.io.tables import write_csv
 from cardiacmr.options import CINE_METHODS, SCAR_METHODS
@@ -50,8 +51,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     out = arguments.out
-    if (out / SUMMARY).exists() and not arguments.overwrite:
-        raise InputError(f"{out} already holds an evaluation. Choose another folder, or replace it with --overwrite.")
+    if any((out / name).exists() for name in (SUMMARY, TABLE, RECORD)) and not arguments.overwrite:
+        raise InputError(f"{out} already holds results. Choose another folder, or replace it with --overwrite.")
+    if read_record(out).images or (out / "cohort.csv").exists():
+        raise InputError("The output folder holds an analysis. Give the evaluation a folder of its own.")
     if (arguments.reference and arguments.set) or (arguments.guided and (arguments.experiment or arguments.reference)):
         raise InputError("A finished result takes no --set, and --guided goes with --method alone. Leave it out.")
     if ALL in (arguments.experiment or ()):
@@ -121,5 +124,6 @@ def _write(out: Path, sections: list[Section]) -> None:
             for name, picture in plots(scores).items() if scores else ():
                 (stage.folder / re.sub(r"[^\w.]+", "-", f"{title}-{name}")).write_bytes(picture)
         (stage.folder / SUMMARY).write_text(text, "utf-8")
-        stage.commit(last=SUMMARY)
+        earlier = read_record(out)
+        commit_recorded(stage, Record(), [name for name in earlier.files if earlier.wrote(out / name)], last=SUMMARY)
     print(f"{text}Each case's scores and the plots are in {out}")

@@ -24,6 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--prior", action="append", type=Path, metavar="DIR", help="this patient's earlier results")
     shared.add_person(parser)
     shared.add_beat(parser)
+    shared.add_label_map(parser)
     add_methods(parser)
     parser.add_argument("--rv-insertion", help=SUPPRESS, **shared.VOXEL)  # a stack's warning names it
     for task in TASKS:

@@ -152,7 +152,7 @@ def _table(path: Path) -> tuple[Rows, _Header]:
     found = [(rows, header) for rows in readings if (header := _header(rows, path, least_known=1))]
     found = found or [(rows, header) for rows in readings if (header := _header(rows, path, least_known=0))]
     if not found:
-        raise InputError(f"The table {path} has no line of column names. It needs study, and height, weight or sex.")
+        raise InputError(f"The table {path} has no line of column names. It needs study, and height, weight, age or sex.")
     if len(found) > 1:
         raise InputError(f"The table {path} has several sheets with these columns. Keep one.")
     return found[0]
