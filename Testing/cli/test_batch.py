@@ -90,6 +90,7 @@ def test_a_correction_measured_into_a_study_s_folder_enters_the_table(cardiacmr,
 @pytest.mark.skipif(os.name != "posix", reason="sends signals")
 def test_a_run_stopped_in_mid_write_leaves_no_worker_and_resumes(cardiacmr, cohort, tmp_path, rows, stop):
     command, out = [*cohort(*"abcdefgh"), "--jobs", "1"], tmp_path / "out"
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job ignores it, and its children would too
     with subprocess.Popen([sys.executable, "-m", "cardiacmr", *command], stderr=subprocess.PIPE, text=True) as run:
         wait_for(lambda: (out / "b").exists())
         workers = psutil.Process(run.pid).children()
