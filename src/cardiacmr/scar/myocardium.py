@@ -4,7 +4,6 @@ from functools import cached_property
 
 import numpy as np
 from scipy import ndimage
-from skimage.morphology import convex_hull_image
 
 from cardiacmr.imaging.polar import Polar, centroids
 from cardiacmr.study import Label, Study, wall_of
@@ -34,6 +33,8 @@ def region_sums(regions: np.ndarray, values: np.ndarray) -> np.ndarray:
 
 def _middle_of(wall: np.ndarray, centre: np.ndarray) -> np.ndarray:
     """What stands in for a slice's missing cavity: the hollow of an open ring, or the centre of the apex's solid cap."""
+    from skimage.morphology import convex_hull_image  # slow to import, and most stacks do without
+
     middle = np.zeros_like(wall)
     middle[*np.rint(centre).astype(int)] = True
     return ndimage.binary_propagation(middle, mask=convex_hull_image(wall) & ~wall)

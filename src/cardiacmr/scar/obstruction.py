@@ -2,7 +2,6 @@
 
 import numpy as np
 from scipy import ndimage
-from skimage.morphology import reconstruction
 
 from cardiacmr.imaging.regions import IN_PLANE
 from cardiacmr.scar.myocardium import CHORDS, WITH_CORNERS, Myocardium, region_sums
@@ -55,6 +54,8 @@ def _widths(myocardium: Myocardium, regions: np.ndarray) -> np.ndarray:
 
 def _rim(myocardium: Myocardium, enhancement: np.ndarray) -> np.ndarray:
     """The level to which each voxel's hollow fills before it spills over the epicardium."""
+    from skimage.morphology import reconstruction  # slow to import, and the network method does without
+
     low, high = enhancement.min(), enhancement.max()
     ground = np.select([myocardium.cavity, myocardium.mask], [high, enhancement], low)
     return reconstruction(np.where(myocardium.cavity | myocardium.mask, high, low), ground, "erosion", IN_PLANE)
