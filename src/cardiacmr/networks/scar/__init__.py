@@ -17,6 +17,7 @@ PRESENT_FROM = 0.6
 LEAST_CERTAINTY, LEAST_CERTAINTY_ALONE = 0.88, 0.94  # a stomach can look much like an LV, but has no RV beside it
 LEAST_CONTRAST = 0.06  # half of the faintest study in the public data
 LEAST_MUSCLE_ML = 5.0
+LEAST_RV_SLICES = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,5 +74,7 @@ def _contours(study: Study, maps: np.ndarray) -> np.ndarray:
 
 def _check_certainty(labels: np.ndarray, maps: np.ndarray) -> None:
     right = labels == Label.RV.value
-    if maps[1:, (labels > 0) & ~right].sum(0).mean() < (LEAST_CERTAINTY if right.any() else LEAST_CERTAINTY_ALONE):
+    if maps[1:, (labels > 0) & ~right].sum(0).mean() < (
+        LEAST_CERTAINTY if right.any((1, 2)).sum() >= LEAST_RV_SLICES else LEAST_CERTAINTY_ALONE
+    ):
         raise InputError(NO_HEART)

@@ -30,7 +30,7 @@ def with_right_ventricle(study: Study, labels: np.ndarray) -> np.ndarray:
     window = Window(Extent.of(wall, pixel_mm).centre, SIZE, PIXEL_MM, (pixels.shape[1], pixels.shape[2]), pixel_mm)
     contrast = blood - muscle
     images = np.clip(normalise(window.cut(pixels), (muscle - 0.3 * contrast, blood + 0.2 * contrast)), 0, 1.3)[None, None]
-    ensemble = Ensemble("cine8bit", study.geometry.slice_mm)
+    ensemble = Ensemble("cine", study.geometry.slice_mm)
     probability = np.mean(list(on_all_cores(lambda variant: ensemble.probabilities(images, variant)[-1, 0], range(VARIANTS))), 0)
     sure = presence_of(probability) > PRESENT_FROM
     probability = window.restore(probability)
