@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 from measure.shapes import beating, cine, codes, places, polar_grid, study_of
 
-from cardiacmr import Share
+from cardiacmr import CineOptions, Share
+from cardiacmr.measure import measure_cine
+from cardiacmr.study import Notice, Segmentation
 
 CYCLE = 0.7 + 0.3 * np.cos(2 * np.pi * np.arange(12) / 12)
 FILLING = "lv_peak_filling_rate_ml_per_s"
@@ -91,6 +93,15 @@ def test_an_rv_base_that_rises_in_systole_says_what_is_at_stake():
     assert (warning["slice"], warning["phase"]) == (0, 1)
     assert "Without this one, RV EF is 58% in place of 42%" in warning["text"]
     assert "rv_uncertain_base" not in codes(cine(labels, shares=(Share("rv", 1, 0, 1),)))
+
+
+@pytest.mark.parametrize(
+    ("share", "doubted"), [(Share("lv", 1, 0, 0.5), False), (Share("lv", 0, 0, 0.5), True), (Share("rv", 1, 0, 0.5), True)]
+)
+def test_a_methods_doubt_about_the_base_ends_where_the_reader_sets_its_share(share, doubted):
+    labels = with_rv([1, 0.4], [36, 15])[:, 1:]
+    found = Segmentation(labels, "network", {}, (Notice("uncertain_base", "It may end elsewhere.", 0, 1, "check"),))
+    assert ("uncertain_base" in codes(measure_cine(study_of(labels), found, CineOptions(shares=(share,))))) == doubted
 
 
 def test_a_half_ringed_lv_base_says_what_is_at_stake_over_a_whole_beat():

@@ -155,12 +155,14 @@ def test_blood_must_be_brighter_than_muscle_but_not_than_scar():
 
 def test_a_doubtful_basal_slice_is_flagged_with_what_is_at_stake():
     presence, discs = np.full((2, 3), 0.95), np.array([[10.0, 10, 10], [6, 6, 0]])
-    assert list(doubtful_ends("LV", presence, discs, discs)) == []
+    assert list(doubtful_ends("lv", presence, discs, discs)) == []
     presence[1, 2] = 0.6
-    assert list(doubtful_ends("LV", presence, discs, np.full((2, 3), 0.3))) == []
-    (notice,) = doubtful_ends("LV", presence, discs, np.full((2, 3), 6))
+    assert list(doubtful_ends("lv", presence, discs, np.full((2, 3), 0.3))) == []
+    (notice,) = doubtful_ends("lv", presence, discs, np.full((2, 3), 6))
     assert (notice.code, notice.slice, notice.phase) == ("uncertain_base", 2, 1)
-    assert notice.text.endswith("With it, EF is 40% in place of 60%.")
+    assert "With this one, LV EF is 40% in place of 60%." in notice.text
+    (notice,) = doubtful_ends("rv", presence[1:], discs[:1], discs[:1])
+    assert "Without this one, RV volume is 20 mL in place of 30 mL." in notice.text
 
 
 @given(generators)

@@ -7,13 +7,12 @@ import numpy as np
 
 from cardiacmr.measure.function import LEAST_PHASES
 from cardiacmr.measure.labelled import LabelledHeart
+from cardiacmr.measure.stakes import EF_MATTERS, at_stake, ef_of
 from cardiacmr.options import VALVES, CineOptions
 from cardiacmr.results.warnings import measuring as warn
-from cardiacmr.results.warnings.kind import WarningKind
-from cardiacmr.study import Notice
+from cardiacmr.study import Notice, Ventricle
 
 _STROKE_GAP, _STROKE_GAP_ML = 0.4, 35.0
-_LV_MATTERS, _RV_MATTERS = 4.0, 8.0  # points of ejection fraction
 _HALF_RINGED = 0.65
 _MOST_LV_DESCENT_MM, _MOST_RV_DESCENT_MM = 25.0, 35.0
 _MOST_RV_ABOVE_MM, _MOST_RV_BELOW_MM = 15.0, 25.0  # its base against the LV's, at end diastole
@@ -34,14 +33,10 @@ class Beat(NamedTuple):
 
     @property
     def ef_percent(self) -> float:
-        return _ef(*self.ends_ml)
+        return ef_of(*self.ends_ml)
 
     def top(self, phase: int, step: int) -> int:
         return int(np.flatnonzero(self.discs_ml[phase])[::step][0])
-
-
-def _ef(edv_ml: float, esv_ml: float) -> float:
-    return 100 * (1 - esv_ml / max(edv_ml, 1e-6))
 
 
 def agreement_flags(heart: LabelledHeart, step: int | None, lv: Beat, rv: Beat | None, options: CineOptions) -> Iterator[Notice]:
@@ -66,7 +61,7 @@ def _lv_base(heart: LabelledHeart, step: int, lv: Beat) -> Iterator[Notice]:
     for phase in (lv.ed, lv.es):
         if heart.has_epicardium(phase) and heart.ring[phase, lv.top(phase, step)] < _HALF_RINGED:
             doubts.append((phase, lv.top(phase, step)))
-    yield from _at_stake(warn.LV_BASE_DOUBTFUL, lv, step, doubts, _LV_MATTERS)
+    yield from _flags("lv", lv, step, doubts)
 
 
 def _rv_base(heart: LabelledHeart, step: int, lv: Beat, rv: Beat) -> Iterator[Notice]:
@@ -78,7 +73,7 @@ def _rv_base(heart: LabelledHeart, step: int, lv: Beat, rv: Beat) -> Iterator[No
         doubts.append((rv.ed, top))
     elif below_mm > max(_MOST_RV_BELOW_MM, 1.5 * slice_mm):
         doubts.append((rv.ed, top - step))
-    yield from _at_stake(warn.RV_BASE_DOUBTFUL, rv, step, doubts, _RV_MATTERS)
+    yield from _flags("rv", rv, step, doubts)
 
 
 def _rv_phases(lv: Beat, rv: Beat) -> Iterator[Notice]:
@@ -86,7 +81,7 @@ def _rv_phases(lv: Beat, rv: Beat) -> Iterator[Notice]:
     phases, together = len(lv.discs_ml), rv._replace(ed=lv.ed, es=lv.es)
     lags = [min((own - other) % phases, (other - own) % phases) for own, other in ((rv.ed, lv.ed), (rv.es, lv.es))]
     apart = max(lags) > _MOST_LAG * phases and (phases == 2 or phases >= LEAST_PHASES)
-    if apart and rv.ef_percent - together.ef_percent > _RV_MATTERS:
+    if apart and rv.ef_percent - together.ef_percent > EF_MATTERS["rv"]:
         yield warn.RV_PHASES_APART(phase=(rv.ed, rv.es)[np.argmax(lags)], own=rv.ef_percent, other=together.ef_percent)
 
 
@@ -96,12 +91,8 @@ def _descent_doubts(beat: Beat, step: int, most_slices: float) -> list[tuple[int
     return [(beat.es, top)] if descent < 0 else [(beat.es, top - step)] if descent > max(most_slices, 2) else []
 
 
-def _at_stake(kind: WarningKind, beat: Beat, step: int, doubts: list[tuple[int, int]], matters: float) -> Iterator[Notice]:
+def _flags(side: Ventricle, beat: Beat, step: int, doubts: list[tuple[int, int]]) -> Iterator[Notice]:
     """A slice that has no contour is taken to be as large as the next."""
     for phase, index in dict.fromkeys(doubts):
-        discs_ml = beat.discs_ml[phase]
-        change_ml = -discs_ml[index] or discs_ml[index + step]
-        other = _ef(*beat.ends_ml + change_ml * np.equal(phase, (beat.ed, beat.es)))
-        if abs(other - beat.ef_percent) > matters and other > 0:
-            choice = "Without" if discs_ml[index] else "With"
-            yield kind(slice=index, phase=phase, choice=choice, other=other, own=beat.ef_percent)
+        change_ml = -beat.discs_ml[phase, index] or beat.discs_ml[phase, index + step]
+        yield from at_stake(side, beat.volumes_ml, (beat.ed, beat.es), phase=phase, slice=index, change_ml=change_ml)

@@ -18,6 +18,7 @@ from cardiacmr.measure.outflow import outflow_of
 from cardiacmr.measure.papillary import papillary_of
 from cardiacmr.measure.results import completed, provenance
 from cardiacmr.measure.shares import slice_shares
+from cardiacmr.measure.stakes import without_settled_doubts
 from cardiacmr.measure.strain import strain_of
 from cardiacmr.measure.valves import ValvePlanes
 from cardiacmr.measure.wall import diameters, wall_motion
@@ -72,7 +73,7 @@ def measure_cine(study: Study, segmentation: Segmentation, options: CineOptions)
     ]
     results: CineResults = {
         "task": "cine",
-        **provenance(study, segmentation, notices),
+        **provenance(study, without_settled_doubts(segmentation, options.shares), notices),
         **timing(study, options),
         **body,
         **layout.orientation(),

@@ -16,7 +16,9 @@ from cardiacmr.networks.cine.presence import LV_FROM, RV_FROM, slices_inside, up
 from cardiacmr.networks.runner import Ensemble
 from cardiacmr.networks.shapes import check_bright_blood, presence_of
 from cardiacmr.results.warnings import networks as warn
-from cardiacmr.study import Label, Notice, Progress, Segmentation, Study, Voxel
+from cardiacmr.study import Label, Notice, Progress, Segmentation, Study, Ventricle, Voxel
+
+POOLS: dict[Ventricle, int] = {"lv": CAVITY, "rv": RV}
 
 
 def segment_ventricles(study: Study, seed: Voxel | None, weights: str, progress: Progress) -> Segmentation:
@@ -36,24 +38,24 @@ def segment_ventricles(study: Study, seed: Voxel | None, weights: str, progress:
     if beating:
         replaced |= mend_in_time(maps, closed=closed)
     filled = mend_in_stack(maps)
-    presence = {"LV": presence_of(maps[:, CAVITY] + maps[:, MUSCLE]), "RV": presence_of(maps[:, RV])}
-    left = slices_inside(presence["LV"], LV_FROM, closed=closed)
-    presence["RV"] *= up_to_base(left, maps[:, CAVITY, :, ::4, ::4].sum((2, 3)))
-    right = slices_inside(presence["RV"], RV_FROM, closed=closed)
+    presence = {"lv": presence_of(maps[:, CAVITY] + maps[:, MUSCLE]), "rv": presence_of(maps[:, RV])}
+    left = slices_inside(presence["lv"], LV_FROM, closed=closed)
+    presence["rv"] *= up_to_base(left, maps[:, CAVITY, :, ::4, ::4].sum((2, 3)))
+    right = slices_inside(presence["rv"], RV_FROM, closed=closed)
     found = np.stack(list(on_all_cores(lambda t: labels_of(window.restore(maps[t]), left[t], right[t]), range(len(maps)))))
     discs_ml = {
         side: np.count_nonzero(found == label.value, (2, 3)) * study.geometry.voxel_ml
-        for side, label in (("LV", Label.CAVITY), ("RV", Label.RV))
+        for side, label in (("lv", Label.CAVITY), ("rv", Label.RV))
     }
-    check_heart(presence["LV"], discs_ml["LV"] * magnification**3)
+    check_heart(presence["lv"], discs_ml["lv"] * magnification**3)
     check_bright_blood(pixels[0][(..., *window.box)], found[0], LEAST_CONTRAST)
     labels = np.zeros(study.pixels.shape, np.uint8)
     stored.apply(labels)[(..., *window.box)] = found
 
-    notices = [*_mending_notices(replaced, filled), *doubtful_outlines(maps[:, CAVITY], discs_ml["LV"])]
+    notices = [*_mending_notices(replaced, filled), *doubtful_outlines(maps[:, CAVITY], discs_ml["lv"])]
     if not beating:  # over a heartbeat the valve plane settles the base
         sample_ml = (window.pixel_mm / magnification) ** 2 * slice_mm / 1000
-        for side, pool in (("LV", CAVITY), ("RV", RV)):
+        for side, pool in POOLS.items():
             possible_ml = (maps[:, pool] > presence[side][..., None, None] / 2).sum((2, 3)) * sample_ml
             notices += doubtful_ends(side, presence[side], discs_ml[side], possible_ml)
     if stored.slices:

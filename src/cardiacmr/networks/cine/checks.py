@@ -5,16 +5,15 @@ from collections.abc import Iterator
 import numpy as np
 
 from cardiacmr.errors import InputError
+from cardiacmr.measure.stakes import at_stake
 from cardiacmr.networks.cine.inference import NO_HEART
 from cardiacmr.results.warnings import networks as warn
-from cardiacmr.study import Notice
+from cardiacmr.study import Notice, Ventricle
 
 LEAST_CAVITY_ML = 8.0
 LEAST_PRESENCE = 0.91  # adult hearts reach 0.95
 LEAST_CONTRAST = 0.12  # half of the faintest cine in the public data
-DOUBTFUL = {"LV": (0.3, 0.88), "RV": (0.35, 0.7)}  # a presence in this range could have gone either way
-EF_MATTERS = {"LV": 4.0, "RV": 8.0}  # points
-VOLUME_MATTERS = 0.08  # of the volume, where there is no ejection fraction
+DOUBTFUL = {"lv": (0.3, 0.88), "rv": (0.35, 0.7)}  # a presence in this range could have gone either way
 UNSURE_OUTLINE = 0.3
 
 
@@ -27,7 +26,7 @@ def check_heart(presence: np.ndarray, discs_ml: np.ndarray) -> None:
         raise InputError("Some phases show no left ventricle, so the volumes would be wrong. Give the phases of one cine only.")
 
 
-def doubtful_ends(side: str, presence: np.ndarray, discs_ml: np.ndarray, possible_ml: np.ndarray) -> Iterator[Notice]:
+def doubtful_ends(side: Ventricle, presence: np.ndarray, discs_ml: np.ndarray, possible_ml: np.ndarray) -> Iterator[Notice]:
     """Slices at end diastole and end systole that could be counted or left out, where that changes the result.
 
     The arrays are (phase, slice). `possible_ml` is the disc that a slice would add if it were counted.
@@ -35,21 +34,11 @@ def doubtful_ends(side: str, presence: np.ndarray, discs_ml: np.ndarray, possibl
     volumes, (low, high) = discs_ml.sum(1), DOUBTFUL[side]
     if not volumes.all():
         return
-    ends = [int(volumes.argmax()), int(volumes.argmin())]
+    ends = int(volumes.argmax()), int(volumes.argmin())
     for phase in sorted(set(ends)):
         for k in np.flatnonzero((presence[phase] > low) & (presence[phase] < high)).tolist():
-            changed = volumes.copy()
-            changed[phase] += -discs_ml[phase, k] or possible_ml[phase, k]
-            if len(volumes) > 1:
-                own, other = (100 * (1 - each[ends[1]] / max(each[ends[0]], 1e-6)) for each in (volumes, changed))
-                matters, quantity, unit = abs(other - own) > EF_MATTERS[side], "EF", "%"
-            else:
-                own, other = volumes[0], changed[0]
-                matters, quantity, unit = abs(other - own) > VOLUME_MATTERS * own, "the volume", " mL"
-            if matters:
-                stake = {"quantity": quantity, "own": f"{own:.0f}{unit}", "other": f"{other:.0f}{unit}"}
-                kind = warn.UNCERTAIN_BASE if side == "LV" else warn.RV_UNCERTAIN_BASE
-                yield kind(slice=k, phase=phase, side=side, choice="Without" if discs_ml[phase, k] else "With", **stake)
+            change_ml = -discs_ml[phase, k] or possible_ml[phase, k]
+            yield from at_stake(side, volumes, ends, phase=phase, slice=k, change_ml=change_ml)
 
 
 def doubtful_outlines(cavity: np.ndarray, discs_ml: np.ndarray) -> Iterator[Notice]:

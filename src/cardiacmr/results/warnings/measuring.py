@@ -107,7 +107,7 @@ STROKE_VOLUMES_DIFFER = WarningKind(
     "The LV ejects {lv_ml:.0f} mL and the RV {rv_ml:.0f} mL. Without a shunt or a leaking valve the two agree.",
     "Check the basal slices of both.",
 )
-_BASE = "The {0} may begin on another slice. {{choice}} this one, {0} EF is {{other:.0f}}% in place of {{own:.0f}}%."
+_BASE = "The {0} may end on another slice. {{choice}} this one, {0} {{quantity}} is {{other}} in place of {{own}}."
 LV_BASE_DOUBTFUL = WarningKind("uncertain_base", "check", _BASE.format("LV"), "Set its share.")
 RV_BASE_DOUBTFUL = WarningKind("rv_uncertain_base", "check", _BASE.format("RV"), "Set its share.")
 RV_PHASES_APART = WarningKind(

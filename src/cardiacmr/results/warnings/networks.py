@@ -1,15 +1,7 @@
 """Warnings that come from the networks' own probabilities."""
 
-from dataclasses import replace
-
 from cardiacmr.results.warnings.kind import WarningKind
 
-UNCERTAIN_BASE = WarningKind(
-    "uncertain_base",
-    "check",
-    "This slice lies where the {side} ends, and may not belong to it. {choice} it, {quantity} is {other} in place of {own}.",
-)
-RV_UNCERTAIN_BASE = replace(UNCERTAIN_BASE, code="rv_uncertain_base")
 UNCERTAIN_CONTOUR = WarningKind(
     "uncertain_contour",
     "check",
