@@ -99,7 +99,7 @@ def test_the_progress_callback_can_stop_the_work(short_cine):
     [
         {},
         {"magnitude": True},
-        pytest.param({"mvo": True, "transmurality": 1}, marks=pytest.mark.xfail(reason="fat beside it is taken in", strict=True)),
+        {"mvo": True, "transmurality": 1},
         {"scar_percent": 2},
         {"scar": "none"},
         {"scar": "midwall"},

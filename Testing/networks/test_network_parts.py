@@ -14,8 +14,9 @@ from cardiacmr.networks.cine.mending import ends_meet, mend_images, mend_in_stac
 from cardiacmr.networks.cine.presence import CHANGE_COST, slices_inside, up_to_base
 from cardiacmr.networks.locator import magnification_for
 from cardiacmr.networks.scar import lesions
+from cardiacmr.networks.scar.stack import Stack
 from cardiacmr.networks.shapes import check_bright_blood, left_ventricle
-from cardiacmr.study import Geometry, Label, wall_of
+from cardiacmr.study import Label, scar_of, wall_of
 
 symmetries = st.builds(Symmetry, st.booleans(), st.booleans(), st.booleans(), st.booleans())
 generators = st.integers(0, 1000).map(np.random.default_rng)
@@ -165,21 +166,32 @@ def test_a_doubtful_basal_slice_is_flagged_with_what_is_at_stake():
     assert "Without this one, RV volume is 20 mL in place of 30 mL." in notice.text
 
 
+def stack_of(pixels):
+    return Stack(pixels, (2.0, 2.0), 10.0, Symmetry(False, False, False, False))
+
+
 @given(generators)
 def test_lesions_lie_inside_the_myocardium(random):
     contours = random.integers(0, 3, (3, 16, 16)).astype(np.uint8)
-    labels, _ = lesions.with_lesions(contours, random.random((5, 3, 16, 16)), Geometry.from_spacing(2, 2, 10), 0.2)
+    chances = lesions.lesion_chances(contours, [random.random((5, 3, 16, 16)) for _ in range(2)])
+    labels = lesions.with_lesions(contours, chances, stack_of(random.random(contours.shape) + (contours == Label.CAVITY)))
+    assert scar_of(labels).any()
     assert np.array_equal(wall_of(labels), contours == Label.MYOCARDIUM)
     assert np.array_equal(labels == Label.CAVITY, contours == Label.CAVITY)
 
 
-def lesions_in_a_square(chance, side=12, core=0.0, least_ml=0.2):
-    maps, geometry = np.zeros((5, 3, 16, 16)), Geometry.from_spacing(2, 2, 10)
-    maps[Label.MVO, 1, 0, :3] = core * np.array([1, 0.5, 0.1])
-    maps[Label.SCAR, 1, :side, :side] = chance - maps[Label.MVO, 1, :side, :side]
-    maps[Label.MYOCARDIUM] = 1 - maps.sum(0)
-    labels, probability = lesions.with_lesions(np.full((3, 16, 16), Label.MYOCARDIUM), maps, geometry, least_ml)
-    return labels, [notice.slice for notice in lesions.doubts(labels, probability, geometry)]
+def lesions_in_a_wall(probability, core=0.0, glow=0.0):
+    """The middle of three slices has these probabilities and grey levels. The last one holds the blood."""
+    chances, pixels, contours = np.zeros((2, 3, 16, 16)), np.zeros((3, 16, 16)), np.full((3, 16, 16), Label.MYOCARDIUM)
+    chances[0, 1], chances[1, 1, 0, :3] = probability, core * np.array([1, 0.5, 0.1])
+    pixels[1], pixels[2], contours[2] = glow, 1, Label.CAVITY
+    stack = stack_of(pixels)
+    labels = lesions.with_lesions(contours, chances, stack)
+    return labels[1], [notice.slice for notice in lesions.doubts(labels, chances[0], stack.voxel_ml)]
+
+
+def square(side):
+    return np.pad(np.ones((side, side)), (0, 16 - side))
 
 
 @pytest.mark.parametrize(
@@ -188,23 +200,26 @@ def lesions_in_a_square(chance, side=12, core=0.0, least_ml=0.2):
     ids=["none", "possible", "faint", "small", "clear"],
 )
 def test_a_close_decision_on_scar_is_flagged_either_way(chance, side, labelled, flagged):
-    labels, slices = lesions_in_a_square(chance, side)
-    assert (labels == Label.SCAR).any() == labelled
+    labels, slices = lesions_in_a_wall(chance * square(side))
+    assert np.array_equal(labels == Label.SCAR, labelled * square(side))
     assert slices == flagged
 
 
-def test_a_large_faint_lesion_is_labelled_in_given_contours():
-    labels, slices = lesions_in_a_square(0.67, least_ml=lesions.LEAST_IN_GIVEN_ML)
-    assert np.count_nonzero(labels == Label.SCAR) == 144
-    assert slices == [1]
+def test_a_faint_lesion_is_as_large_as_a_clear_one_of_its_shape():
+    shape = ndimage.gaussian_filter(square(12), 1.5)
+    faint, clear = (lesions_in_a_wall(peak * shape)[0] for peak in (0.68, 1))
+    assert (faint == Label.SCAR).any()
+    assert np.array_equal(faint, clear)
 
 
-def test_a_lesion_too_small_for_given_contours_is_still_flagged():
-    labels, slices = lesions_in_a_square(0.99, 4, least_ml=lesions.LEAST_IN_GIVEN_ML)
-    assert not (labels == Label.SCAR).any()
-    assert slices == [1]
+def test_a_thin_lesion_that_the_networks_blur_ends_where_its_grey_levels_do():
+    line = np.zeros((16, 16))
+    line[8] = 1
+    blurred = np.maximum(0.9 * line, 0.55 * ndimage.binary_dilation(line))
+    assert np.count_nonzero(lesions_in_a_wall(blurred)[0] == Label.SCAR) == 3 * 16
+    assert np.array_equal(lesions_in_a_wall(blurred, glow=line)[0] == Label.SCAR, line)
 
 
 @pytest.mark.parametrize(("core", "voxels"), [(0.35, 0), (0.45, 2), (0.9, 2)])
 def test_mvo_needs_a_sure_voxel_and_reaches_as_far_as_a_share_of_it(core, voxels):
-    assert np.count_nonzero(lesions_in_a_square(0.95, core=core)[0] == Label.MVO) == voxels
+    assert np.count_nonzero(lesions_in_a_wall(0.95 * square(12), core)[0] == Label.MVO) == voxels

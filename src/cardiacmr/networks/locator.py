@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cardiacmr.imaging.intensity import normalise, without_padding
+from cardiacmr.imaging.intensity import normalise
 from cardiacmr.imaging.window import Window
 from cardiacmr.networks.runner import Ensemble, size_for
 from cardiacmr.networks.shapes import heaviest_region
@@ -58,8 +58,7 @@ def magnification_for(diameter_mm: float) -> float:
 def locate(
     stack: np.ndarray, pixel_mm: tuple[float, float], slice_mm: float, near: tuple[float, float] | None = None
 ) -> Location | None:
-    """Where the heart lies, over all slices. With `near`, a (row, column), only one there counts."""
-    stack = without_padding(stack)
+    """Where the heart lies, over all slices of a stack without padding. With `near`, a (row, column), only one there counts."""
     first = _look(stack, pixel_mm, slice_mm, near, 1)
     if first and first.diameter_mm >= SMALL_ADULT_MM:
         return first

@@ -43,15 +43,17 @@ def _load(file: Path, changed_ns: int) -> tuple[Any, bytes]:
     return session, hashlib.sha256(content).digest()
 
 
+def member_files(name: str, weights: str) -> list[Path]:
+    return sorted(Path(weights or SHIPPED).expanduser().glob(f"{name}-*.onnx"))
+
+
 class Ensemble:
     """The members `NAME-*.onnx` in the folder `weights`, or the shipped ones, for slices that lie `slice_mm` apart."""
 
     def __init__(self, name: str, slice_mm: float, weights: str = "") -> None:
-        files = sorted(Path(weights or SHIPPED).expanduser().glob(f"{name}-*.onnx"))
-        if not files:
+        if not (files := member_files(name, weights)):
             raise InputError(f"The weights folder holds no file {name}-1.onnx. Give the folder that training wrote.")
-        self._members, digests = zip(*(_load(file, file.stat().st_mtime_ns) for file in files), strict=True)
-        self.checksum = f"sha256:{hashlib.sha256(b''.join(digests)).hexdigest()}"
+        self._members, self.digests = zip(*(_load(file, file.stat().st_mtime_ns) for file in files), strict=True)
         self._reach = max(round(NEIGHBOUR_MM / slice_mm), 1)
 
     def probabilities(self, windows: np.ndarray, variant: int) -> np.ndarray:
@@ -70,6 +72,10 @@ class Ensemble:
         powers = np.exp(logits - logits.max(1, keepdims=True))
         powers /= powers.sum(1, keepdims=True)
         return view.undo(np.moveaxis(powers.reshape(phases, slices, -1, *plane), 2, 0))
+
+
+def checksum_of(*ensembles: Ensemble) -> str:
+    return f"sha256:{hashlib.sha256(b''.join(digest for each in ensembles for digest in each.digests)).hexdigest()}"
 
 
 def size_for(extent_mm: float, pixel_mm: float) -> int:

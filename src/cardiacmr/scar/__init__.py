@@ -62,8 +62,8 @@ def _prepared(study: Study, options: ScarOptions, contours: np.ndarray | None, w
     check_study(study)
     if contours is not None:
         return prepare_wall(study, checked_contours(contours, study), options.remote)
-    contours, found = load_method("scar", "network").find_contours(study, weights, progress)
-    return prepare_wall(study, contours, options.remote, found if options.method == "network" else None)
+    contours, lesions = load_method("scar", "network").find_contours(study, weights, progress)
+    return prepare_wall(study, contours, options.remote, lesions if options.method == "network" else None)
 
 
 def _with_grey_zone(wall: Wall, found: Segmentation) -> Segmentation:

@@ -1,12 +1,12 @@
-"""The default method: the scar network, which finds the contours too, or is told them."""
+"""The default method: the networks, which find the contours too, or are told them."""
 
 from dataclasses import dataclass
 
-import numpy as np
-
-from cardiacmr.networks import scar
+from cardiacmr.networks.scar import find_contours, segment_lesions
 from cardiacmr.scar.wall import Wall
-from cardiacmr.study import Progress, Segmentation, Study
+from cardiacmr.study import Progress, Segmentation
+
+__all__ = ["Parameters", "find_contours", "segment"]
 
 
 @dataclass(frozen=True)
@@ -16,11 +16,7 @@ class Parameters:
     weights: str = ""
 
 
-def find_contours(study: Study, weights: str, progress: Progress) -> tuple[np.ndarray, Segmentation]:
-    """The contours, as labels of the shape of the study's pixels, and the scar that the same pass found in them."""
-    prediction = scar.predict(study, None, weights, progress)
-    return prediction.contours, prediction.segmentation()
-
-
 def segment(wall: Wall, *, parameters: Parameters, progress: Progress) -> Segmentation:
-    return wall.first_pass or scar.predict(wall.study, wall.myocardium.contours, parameters.weights, progress).segmentation()
+    if wall.network_lesions:
+        return wall.network_lesions()
+    return segment_lesions(wall.study, wall.myocardium.contours, parameters.weights, progress)

@@ -1,5 +1,6 @@
 """The wall, prepared once for whichever method classifies it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -23,14 +24,14 @@ class Wall:
 
     Attributes:
         automatic: the levels without the reader's remote points.
-        first_pass: for the network alone, what it labelled while it found the contours.
+        network_lesions: where the networks drew the contours, the rest of their work.
     """
 
     study: Study
     myocardium: Myocardium
     automatic: Levels
     remote: tuple[Voxel, ...] = ()
-    first_pass: Segmentation | None = None
+    network_lesions: Callable[[], Segmentation] | None = None
 
     @cached_property
     def levels(self) -> Levels:
@@ -78,7 +79,7 @@ def _peak(values: np.ndarray) -> float:
 
 
 def prepare_wall(
-    study: Study, contours: np.ndarray, remote: tuple[Voxel, ...] = (), first_pass: Segmentation | None = None
+    study: Study, contours: np.ndarray, remote: tuple[Voxel, ...] = (), network_lesions: Callable[[], Segmentation] | None = None
 ) -> Wall:
     myocardium = Myocardium(study, contours)
-    return Wall(study, myocardium, find_levels(myocardium), remote, first_pass)
+    return Wall(study, myocardium, find_levels(myocardium), remote, network_lesions)

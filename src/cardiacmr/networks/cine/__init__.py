@@ -13,7 +13,7 @@ from cardiacmr.networks.cine.checks import LEAST_CONTRAST, check_heart, doubtful
 from cardiacmr.networks.cine.inference import class_maps, heart_window, network_images
 from cardiacmr.networks.cine.mending import ends_meet, mend_images, mend_in_stack, mend_in_time
 from cardiacmr.networks.cine.presence import LV_FROM, RV_FROM, slices_inside, up_to_base
-from cardiacmr.networks.runner import Ensemble
+from cardiacmr.networks.runner import Ensemble, checksum_of
 from cardiacmr.networks.shapes import check_bright_blood, presence_of
 from cardiacmr.results.warnings import networks as warn
 from cardiacmr.study import Label, Notice, Progress, Segmentation, Study, Ventricle, Voxel
@@ -60,7 +60,7 @@ def segment_ventricles(study: Study, seed: Voxel | None, weights: str, progress:
             notices += doubtful_ends(side, presence[side], discs_ml[side], possible_ml)
     if stored.slices:
         notices = [each if each.slice is None else replace(each, slice=len(labels[0]) - 1 - each.slice) for each in notices]
-    return Segmentation(labels, "network", {"weights": ensemble.checksum}, tuple(notices))
+    return Segmentation(labels, "network", {"weights": checksum_of(ensemble)}, tuple(notices))
 
 
 def _mending_notices(replaced: np.ndarray, filled: list[tuple[str, int, int]]) -> Iterator[Notice]:

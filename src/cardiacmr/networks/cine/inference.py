@@ -4,7 +4,7 @@ import numpy as np
 
 from cardiacmr.errors import InputError
 from cardiacmr.imaging.cores import on_all_cores
-from cardiacmr.imaging.intensity import normalise
+from cardiacmr.imaging.intensity import normalise, without_padding
 from cardiacmr.imaging.window import Window
 from cardiacmr.networks.locator import Extent, locate, magnification_for
 from cardiacmr.networks.runner import Ensemble, size_for
@@ -24,7 +24,7 @@ def heart_window(
 ) -> tuple[Window, float]:
     """A window that holds both ventricles in every phase, and how much it magnifies them. Its millimetres are magnified too."""
     phases = sorted({0, len(pixels) // 3, 2 * len(pixels) // 3})  # one of them is diastolic, wherever the cycle starts
-    places = [place for place in on_all_cores(lambda t: locate(pixels[t], pixel_mm, slice_mm, near), phases) if place]
+    places = list(filter(None, on_all_cores(lambda t: locate(without_padding(pixels[t]), pixel_mm, slice_mm, near), phases)))
     if places:
         widest = max((place.both for place in places), key=lambda extent: extent.side_mm)
         magnification = magnification_for(max(place.diameter_mm for place in places))

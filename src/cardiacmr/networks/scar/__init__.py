@@ -1,17 +1,18 @@
-"""The scar network: a compact U-Net for cavity, myocardium, scar and MVO, which can also be told the contours."""
+"""Late enhancement by two compact U-Nets: one draws the contours and the lesions, and one judges the wall in those contours."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
 
 import numpy as np
 from scipy import ndimage
 
 from cardiacmr.errors import InputError
-from cardiacmr.networks.runner import Ensemble
-from cardiacmr.networks.scar.inference import NO_HEART, class_maps, locate_ventricle
-from cardiacmr.networks.scar.lesions import LEAST_IN_GIVEN_ML, LEAST_IN_OWN_ML, doubts, with_lesions
+from cardiacmr.networks.runner import Ensemble, checksum_of, member_files
+from cardiacmr.networks.scar.inference import NO_HEART, OWN_WEIGHT, Field
+from cardiacmr.networks.scar.lesions import doubts, lesion_chances, with_lesions
 from cardiacmr.networks.scar.right_ventricle import with_right_ventricle
+from cardiacmr.networks.scar.stack import Stack
 from cardiacmr.networks.shapes import check_bright_blood, left_ventricle, presence_of
-from cardiacmr.study import Geometry, Label, Progress, Segmentation, Study
+from cardiacmr.study import Label, Progress, Segmentation, Study
 
 PRESENT_FROM = 0.6
 LEAST_CERTAINTY, LEAST_CERTAINTY_ALONE = 0.88, 0.94  # a stomach can look much like an LV, but has no RV beside it
@@ -20,55 +21,64 @@ LEAST_MUSCLE_ML = 5.0
 LEAST_RV_SLICES = 3
 
 
-@dataclass(frozen=True, eq=False)
-class Prediction:
-    """What the network made of a study.
-
-    Attributes:
-        contours: the given contours or its own, with the RV, as labels of the shape of the study's pixels.
-        maps: the probability of background and of each label: (class, slice, row, column).
-        geometry: as the network took it, which is magnified for a child.
-    """
-
-    contours: np.ndarray
-    maps: np.ndarray
-    geometry: Geometry
-    guided: bool
-    checksum: str
-
-    def segmentation(self) -> Segmentation:
-        """The contours, with scar and MVO in their myocardium."""
-        least_ml = LEAST_IN_GIVEN_ML if self.guided else LEAST_IN_OWN_ML
-        labels, probability = with_lesions(self.contours[0], self.maps, self.geometry, least_ml)
-        warnings = doubts(labels, probability, self.geometry)
-        return Segmentation(labels[None], "network", {"weights": self.checksum}, warnings, scar_probability=probability[None])
-
-
-def predict(study: Study, contours: np.ndarray | None, weights: str, progress: Progress) -> Prediction:
-    """Run the members in the folder `weights`, or the shipped ones. Raises `InputError` where they find no heart."""
+def find_contours(study: Study, weights: str, progress: Progress) -> tuple[np.ndarray, Callable[[], Segmentation]]:
+    """The contours with the RV, and a function that finds the lesions in them. Raises `InputError` where there is no heart."""
     progress(0, "Finding the heart")
-    given = None if contours is None else contours[0]
-    study, extent = locate_ventricle(study, given)
+    field = Field(Stack.of(study), None)
+    stack = field.stack
     progress(0.2, "Segmenting")
-    ensemble = Ensemble("scar", study.geometry.slice_mm, weights)
-    maps = class_maps(study, extent, given, ensemble)
-    outline = _contours(study, maps) if given is None else given
-    if not (outline == Label.RV.value).any() and (outline == Label.CAVITY.value).any():
-        outline = with_right_ventricle(study, outline)
-    if given is None:
-        _check_certainty(outline, maps)
-    return Prediction(outline[None], maps, study.geometry, contours is not None, ensemble.checksum)
+    drawing = Ensemble("scar", stack.slice_mm, weights if "scar" in _judges(weights) else "")
+    maps = field.class_maps(drawing, None)
+    contours = with_right_ventricle(stack, _own_contours(stack, maps))
+    _check_certainty(contours, maps)
+    return _as_stored(stack, contours), lambda: _lesions(field, contours, weights, OWN_WEIGHT, {"scar": (drawing, maps)})
 
 
-def _contours(study: Study, maps: np.ndarray) -> np.ndarray:
+def segment_lesions(study: Study, given: np.ndarray, weights: str, progress: Progress) -> Segmentation:
+    """The given contours with the lesions in them, and with the RV where they lack it."""
+    progress(0.2, "Segmenting")
+    stack = Stack.of(study)
+    contours = stack.stored.apply(given[0])
+    field = Field(stack, contours)
+    if not (contours == Label.RV.value).any() and (contours == Label.CAVITY.value).any():
+        contours = with_right_ventricle(field.stack, contours)
+    return _lesions(field, contours, weights, 1, {})
+
+
+def _judges(weights: str) -> list[str]:
+    """The networks that label lesions: those of the two that the folder holds."""
+    return [name for name in ("scar", "lesions") if member_files(name, weights)] or ["scar"]
+
+
+def _lesions(
+    field: Field, contours: np.ndarray, weights: str, weight: float, ran: dict[str, tuple[Ensemble, np.ndarray]]
+) -> Segmentation:
+    """`ran` holds the networks that have run, with their class maps."""
+    stack, judges = field.stack, _judges(weights)
+    for name in judges:
+        if name not in ran:
+            ensemble = Ensemble(name, stack.slice_mm, weights)
+            ran[name] = ensemble, field.class_maps(ensemble, contours, weight)
+    chances = lesion_chances(contours, [ran[name][1] for name in judges])
+    labels, probability = _as_stored(stack, with_lesions(contours, chances, stack)), _as_stored(stack, chances[0])
+    checksum = checksum_of(*(ensemble for ensemble, _ in ran.values()))
+    warnings = doubts(labels[0], probability[0], stack.voxel_ml)
+    return Segmentation(labels, "network", {"weights": checksum}, warnings, scar_probability=probability)
+
+
+def _as_stored(stack: Stack, array: np.ndarray) -> np.ndarray:
+    return np.ascontiguousarray(stack.stored.undo(array))[None]
+
+
+def _own_contours(stack: Stack, maps: np.ndarray) -> np.ndarray:
     cavity, wall = maps[Label.CAVITY], maps[Label.MYOCARDIUM :].sum(0)
     labels = left_ventricle(cavity, wall, presence_of(cavity + wall) > PRESENT_FROM)
     rim = ~ndimage.binary_erosion(labels > 0, np.ones((1, 3, 3)), border_value=1)
     labels[rim & (labels > 0)] = Label.MYOCARDIUM  # a thin scar as bright as blood must not open the ring
-    enough = np.count_nonzero(labels == Label.MYOCARDIUM) * study.geometry.voxel_ml >= LEAST_MUSCLE_ML
+    enough = np.count_nonzero(labels == Label.MYOCARDIUM) * stack.voxel_ml >= LEAST_MUSCLE_ML
     if not enough or not (labels == Label.CAVITY).any():
         raise InputError(NO_HEART)
-    check_bright_blood(study.pixels[0], labels, LEAST_CONTRAST)
+    check_bright_blood(stack.pixels, labels, LEAST_CONTRAST)
     return labels
 
 

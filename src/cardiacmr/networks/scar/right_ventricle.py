@@ -6,37 +6,34 @@ With its scar darkened, the stack looks enough like one phase of a cine for the 
 import numpy as np
 
 from cardiacmr.imaging.cores import on_all_cores
-from cardiacmr.imaging.intensity import normalise, without_padding
-from cardiacmr.imaging.symmetry import canonical
-from cardiacmr.imaging.window import Window
+from cardiacmr.imaging.intensity import normalise
 from cardiacmr.networks.cine.inference import PIXEL_MM
 from cardiacmr.networks.locator import Extent
 from cardiacmr.networks.runner import Ensemble
+from cardiacmr.networks.scar.stack import Stack
 from cardiacmr.networks.shapes import heaviest_region, presence_of, solid
-from cardiacmr.study import Label, Study, wall_of
+from cardiacmr.study import Label, wall_of
 
 SIZE = 144
 VARIANTS = 2
 PRESENT_FROM = 0.6
 
 
-def with_right_ventricle(study: Study, labels: np.ndarray) -> np.ndarray:
+def with_right_ventricle(stack: Stack, labels: np.ndarray) -> np.ndarray:
     """(slice, row, column) labels of a left ventricle, with the RV cavity added where the network is sure of it."""
-    stored = canonical(study.pixels[0])
-    pixels, left = without_padding(stored.apply(study.pixels[0])), stored.apply(labels)
-    pixel_mm, wall = stored.pair(study.geometry.pixel_mm), wall_of(left)
-    muscle, blood = np.percentile(pixels[wall], 25), np.median(pixels[left == Label.CAVITY.value])
-    pixels = np.where(wall, muscle, pixels)
-    window = Window(Extent.of(wall, pixel_mm).centre, SIZE, PIXEL_MM, (pixels.shape[1], pixels.shape[2]), pixel_mm)
+    wall = wall_of(labels)
+    muscle, blood = np.percentile(stack.pixels[wall], 25), np.median(stack.pixels[labels == Label.CAVITY.value])
+    pixels = np.where(wall, muscle, stack.pixels)
+    window = stack.window(Extent.of(wall, stack.pixel_mm).centre, SIZE, PIXEL_MM)
     contrast = blood - muscle
     images = np.clip(normalise(window.cut(pixels), (muscle - 0.3 * contrast, blood + 0.2 * contrast)), 0, 1.3)[None, None]
-    ensemble = Ensemble("cine", study.geometry.slice_mm)
+    ensemble = Ensemble("cine", stack.slice_mm)
     probability = np.mean(list(on_all_cores(lambda variant: ensemble.probabilities(images, variant)[-1, 0], range(VARIANTS))), 0)
     sure = presence_of(probability) > PRESENT_FROM
     probability = window.restore(probability)
     right = heaviest_region((probability > 0.45) & sure[:, None, None], probability)
     found = labels.copy()
-    boxed = stored.apply(found)[(..., *window.box)]
+    boxed = found[(..., *window.box)]
     for k in np.flatnonzero(right.any((1, 2))):
         boxed[k][solid(right[k]) & (boxed[k] == 0)] = Label.RV
     return found
