@@ -6,7 +6,7 @@ from pathlib import Path
 
 from cardiacmr.errors import InputError
 from cardiacmr.networks.runner import SHIPPED
-from training.cross_validation import cross_validate
+from training.cross_validation import TRIALS, cross_validate
 from training.members import make_members
 from training.recipes import RECIPES
 from training.sources import Data
@@ -18,20 +18,21 @@ def main(words: list[str] | None = None) -> None:
     parser.add_argument("--data", type=Path, help="a folder that holds the folders acdc and emidec")
     parser.add_argument("--own", type=Path, nargs=2, metavar=("STUDIES", "RESULTS"), help="a batch's input and corrected output")
     parser.add_argument("--out", type=Path, default=Path("checkpoints"), help="where the .onnx files and checkpoints go")
-    parser.add_argument("--start", type=Path, nargs="?", const=SHIPPED, help="fine-tune the weights in a folder, or the shipped")
+    beginning = parser.add_mutually_exclusive_group()
+    beginning.add_argument("--short", action="store_true", help="a run from random weights that fits one core")
+    beginning.add_argument("--start", type=Path, nargs="?", const=SHIPPED, help="fine-tune the weights in a folder, or ours")
     parser.add_argument("--members", type=int, default=1)
     parser.add_argument("--steps", type=int, help="for each member, in place of the recipe's number")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--phantoms", type=int, default=Data.phantoms, help="how many synthetic hearts to learn from too")
     parser.add_argument("--cross-validate", action="store_true", help="train without each fold, score on it, and print a table")
     arguments = parser.parse_args(words)
-    if arguments.cross_validate and (arguments.start or not arguments.data or arguments.network == "locator"):
-        parser.error(
-            "Cross-validation is for cine or scar. It needs --data, and cannot --start from weights that saw its patients."
-        )
+    if arguments.cross_validate and (arguments.start or not arguments.data or arguments.network not in TRIALS):
+        parser.error("Cross-validation needs --data, cannot --start from weights that saw its patients, and scores no locator.")
     if not (arguments.data or arguments.own or arguments.phantoms):
         parser.error("There is nothing to learn from. Give --data or --own.")
-    recipe = RECIPES[arguments.network].for_fine_tuning() if arguments.start else RECIPES[arguments.network]
+    recipe = RECIPES[arguments.network]
+    recipe = recipe.for_fine_tuning() if arguments.start else recipe.shortened() if arguments.short else recipe
     recipe = recipe if arguments.steps is None else replace(recipe, steps=arguments.steps)
     data = Data(arguments.data, arguments.own, phantoms=arguments.phantoms)
     try:

@@ -8,11 +8,12 @@ import torch
 from torch import Tensor
 
 from cardiacmr.imaging.intensity import HIGHEST, LOWEST
+from cardiacmr.networks.scar.inference import OWN_WEIGHT
 from training import enhancement
-from training.augment import coarsened, posed, remodelled, rescanned, with_other_muscle, with_spoilt_image
+from training.augment import blurred, coarsened, posed, remodelled, rescanned, with_other_muscle, with_spoilt_image
 from training.bank import Bank
 from training.draws import Draws
-from training.enhancement import CAVITY, MUSCLE, RV
+from training.enhancement import CAVITY, MUSCLE, RV, SCAR
 from training.patterns import with_painted_pattern
 from training.recipes import Recipe
 from training.runs import Run, draw_run
@@ -26,6 +27,7 @@ ASTRAY_MM = 70.0  # the shift of the few windows that are to miss the heart
 class Examples:
     def __init__(self, recipe: Recipe, sources: list[Source], bank: Bank, random: np.random.Generator) -> None:
         self.recipe, self.bank = recipe, bank
+        self._thins = any(source.change for source in sources)
         drawn = [
             (source.stacks[index % len(source.stacks)], source.change)
             for source in sources
@@ -48,13 +50,15 @@ class Examples:
         chosen = torch.randint(len(self.runs["late"]), (recipe.examples,), device=strength.device)
         run = {name: column[chosen] for name, column in self.runs.items()}
         places = posed(recipe.shape, recipe.pixel_mm, recipe.shift_mm + ASTRAY_MM * draw.coin(0.02), draw)
-        places = thinned(bank, run, remodelled(places, bank.axis(run["numbers"]), draw), draw)
+        places = remodelled(places, bank.axis(run["numbers"]), draw)
+        if self._thins:
+            places = thinned(bank, run, places, draw)
         images, shares = bank.sample(run["numbers"], places)
         atrium = shares[CAVITY:RV] * run["atrial"][..., None, None]
         shares = torch.cat([shares[:1] + atrium.sum(0), shares[CAVITY:RV] - atrium, shares[RV:]])
         late = run["late"][:, None, None, None]
         images = with_other_muscle(images, shares, (1 - late) * draw.coin(0.25 * strength), draw)
-        if recipe.name == "scar":
+        if recipe.name in ("scar", "lesions"):
             images, shares = self._with_more_lesions(images, shares, run, places, draw)
         if recipe.name != "cine":
             images = enhancement.as_magnitude(images, shares, late * draw.coin(0.27), draw)
@@ -71,7 +75,7 @@ class Examples:
     ) -> tuple[Tensor, Tensor]:
         healthy = (1 - run["infarcted"])[:, None, None, None] * draw.coin(0.45 - 0.3 * run["late"][:, None, None, None])
         ringed = shares[CAVITY].sum((2, 3), keepdim=True) > 10
-        patterned = ringed * (1 - healthy) * draw.coin(0.6 - 0.35 * run["infarcted"][:, None, None, None])
+        patterned = ringed * (1 - healthy) * draw.coin(0.65 - 0.3 * run["infarcted"][:, None, None, None])
         healthy = healthy * ringed
         wall, real = enhancement.wall_coordinates(self.bank, run["numbers"], places), draw.coin(0.6)
         images, shares = enhancement.with_painted_infarct(images, shares, wall, healthy * (1 - real), draw)
@@ -107,6 +111,20 @@ def _for_scar(images: Tensor, shares: Tensor, draw: Draws) -> tuple[Tensor, Tens
     return torch.stack([images, given * draw.coin(0.35)]), torch.cat([shares[:1] + shares[RV:], shares[CAVITY:RV]])
 
 
+def _for_lesions(images: Tensor, shares: Tensor, draw: Draws) -> tuple[Tensor, Tensor]:
+    """Every example is told its contours: the expert's, or ones of less weight that stray as a network's do."""
+    each, exact = draw.each(images.shape[1]), torch.stack([shares[CAVITY], shares[CAVITY:RV].sum(0)])
+    edges = torch.stack([(0.5 + 0.08 * each.normal() + 0.22 * each.field(10)).clamp(0.12, 0.88) for _ in exact])
+    soft = blurred(blurred(blurred(exact.flatten(0, 1)))).view_as(exact)
+    own = draw.coin(0.5)
+    cavity, whole = torch.lerp(exact, (0.5 + 4.5 * (soft - edges)).clamp(0, 1), own)
+    cavity = torch.minimum(cavity, whole)
+    wall = whole - cavity
+    lesions = shares[SCAR:RV] * wall / torch.maximum(wall, exact[1] - exact[0]).clamp(min=1e-3)
+    wanted = torch.cat([torch.stack([1 - whole, cavity, (wall - lesions.sum(0)).clamp(min=0)]), lesions])
+    return torch.stack([images, (wall - cavity) * (1 - (1 - OWN_WEIGHT) * own)]), wanted
+
+
 def _for_locator(images: Tensor, shares: Tensor, draw: Draws) -> tuple[Tensor, Tensor]:
     """Background, left ventricle and right ventricle, with some images of noise that hold no heart at all."""
     each, empty = draw.each(images.shape[1]), draw.coin(0.05)
@@ -117,4 +135,4 @@ def _for_locator(images: Tensor, shares: Tensor, draw: Draws) -> tuple[Tensor, T
     return (images * torch.exp(0.1 + 0.25 * draw.normal()))[None], torch.stack([1 - left - right, left, right])
 
 
-TASKS = {"cine": _for_cine, "scar": _for_scar, "locator": _for_locator}
+TASKS = {"cine": _for_cine, "scar": _for_scar, "lesions": _for_lesions, "locator": _for_locator}

@@ -4,6 +4,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+NEIGHBOUR_WEIGHT = 0.1
+LEAST_CONTRAST = 0.08
+
 
 def _layer(inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> nn.Sequential:
     convolution = nn.Conv2d(inputs, outputs, kernel, stride, (kernel - 1) // 2, bias=False)
@@ -52,3 +55,29 @@ class UNet(nn.Module):
         fourth = self.exchanges[2](self.exchanges[1](self.down4(third), neighbours), neighbours)
         features = self.exchanges[3](self._up(0, fourth, third), neighbours)
         return functional.pixel_shuffle(self.head(self._up(2, self._up(1, features, second), first)), 2)
+
+
+class LesionNet(UNet):
+    """A U-Net that is always told the contours, and also sees the grey levels with dark muscle at 0 and blood at 1.
+
+    Fat sets the usual scale, on which blood may outshine muscle by as little as a tenth.
+    """
+
+    def __init__(self, channels: int, classes: int, widths: tuple[int, int, int, int]) -> None:
+        super().__init__(channels + 1, classes, widths)
+        self.channels = channels
+
+    def forward(self, images: Tensor, neighbours: Tensor) -> Tensor:
+        grey, given = images[:, :1], images[:, 1:]
+        wall, cavity = given.clamp(min=0), (-given).clamp(min=0)
+
+        def level(share: Tensor) -> Tensor:
+            """Each slice has its own, as each is a breath-hold of its own. Where it has few pixels, its neighbours' count."""
+            sums = torch.cat([grey * share, share], 1).sum((2, 3), keepdim=True)
+            sums = sums + NEIGHBOUR_WEIGHT * (sums.index_select(0, neighbours[0]) + sums.index_select(0, neighbours[1]))
+            return sums[:, :1] / (sums[:, 1:] + 1e-3)
+
+        muscle = level(wall * (grey < level(wall)))
+        contrast = (level(cavity) - muscle).clamp(min=LEAST_CONTRAST)
+        scaled = ((grey - muscle) / contrast).clamp(-1.5, 3)
+        return super().forward(torch.cat([images, scaled], 1).contiguous(memory_format=torch.channels_last), neighbours)

@@ -4,9 +4,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
+
 from cardiacmr.networks.cine import inference as cine
 from cardiacmr.networks.scar import inference as scar
 from cardiacmr.networks.scar.right_ventricle import with_right_ventricle
+from cardiacmr.networks.scar.stack import Stack
 from training.patients import LabelledStudy, own_studies, public_studies
 from training.stacks import Framing, LabelledStack, phantom_stack
 
@@ -14,6 +17,7 @@ LOCATOR_FIELD_MM = 320.0  # a usual field of view
 FRAMINGS = {
     "cine": Framing(cine.GREY_FIELD_MM, 1.3, on_both=True),
     "scar": Framing(scar.GREY_FIELD_MM, 1.3, on_both=False),
+    "lesions": Framing(scar.GREY_FIELD_MM, 1.3, on_both=False),
     "locator": Framing(LOCATOR_FIELD_MM, 2.0, on_both=True),
 }
 
@@ -39,7 +43,7 @@ class Data:
 
 def sources_of(network: str, data: Data) -> list[Source]:
     """The sources that have stacks, with shares that add up to 1. The first is of the network's own task."""
-    framing, late = FRAMINGS[network], network == "scar"
+    framing, late = FRAMINGS[network], network in ("scar", "lesions")
 
     def public(name: str) -> list[LabelledStack]:
         return _stacks(public_studies(data.public, name, data.without_fold), framing, name == "emidec") if data.public else []
@@ -53,6 +57,11 @@ def sources_of(network: str, data: Data) -> list[Source]:
         thin = [stack for stack in acdc if stack.group != "HCM"]
         sources = [Source(0.8, acdc), Source(0.8, own), Source(0.07, thin, "aneurysm"), Source(0.08, acdc, "atrium")]
         sources += [Source(0.05, phantoms(False))]
+    elif network == "lesions":
+        emidec, whole = public("emidec"), [stack for stack in acdc if stack.group != "MINF"]
+        healthy = [stack for stack in emidec if not stack.infarcted]
+        sources = [Source(0.75, emidec), Source(0.8, own), Source(0.16, healthy), Source(0.04, whole)]
+        sources += [Source(0.05, phantoms(True))]
     elif late:
         # EMIDEC has no slice past the base or the apex, and few thick walls. Cine stacks have, and can take lesions.
         emidec, whole = public("emidec"), [stack for stack in acdc if stack.group != "MINF"]
@@ -77,9 +86,14 @@ def _stacks(studies: Iterable[LabelledStudy], framing: Framing, late: bool) -> l
     return [
         framing.stack(
             each.study,
-            with_right_ventricle(each.study, each.labels[0])[None] if late else each.labels,
+            _with_rv(each) if late else each.labels,
             late_enhancement=late,
             group=each.group,
         )
         for each in studies
     ]
+
+
+def _with_rv(labelled: LabelledStudy) -> np.ndarray:
+    stack = Stack.of(labelled.study)
+    return stack.stored.undo(with_right_ventricle(stack, stack.stored.apply(labelled.labels[0])))[None]

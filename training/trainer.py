@@ -5,14 +5,12 @@ from torch import Tensor
 
 from training.enhancement import MUSCLE, SCAR
 from training.examples import Examples
-from training.model import UNet
 from training.optimiser import Muon
 
 ADAM_SHARE = 0.3  # of the kernels' learning rate, for the other weights
 WARM_SHARE = 0.02  # the first part of the run, over which the learning rate rises
 DECAY_SHARE = 0.6  # the last part, over which it falls to nothing
 GENTLE_SHARE, GENTLE_STRENGTH = 0.25, 0.45  # the last part, in which examples look more like real scans
-TUNING_STRENGTH = 0.7
 LONGEST_GRADIENT = 5.0
 EAGER_STEPS = 3  # before a GPU's step is recorded
 
@@ -36,7 +34,8 @@ class Trainer:
 
     def __init__(self, examples: Examples, device: torch.device) -> None:
         self.examples, recipe = examples, examples.recipe
-        self.network = UNet(recipe.channels, recipe.classes, recipe.widths).to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.network = recipe.model(recipe.channels, recipe.classes, recipe.widths)
+        self.network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         kernels = [p for name, p in self.network.named_parameters() if p.ndim == 4 and not name.startswith(("head", "down1.0"))]
         others = [p for p in self.network.parameters() if all(p is not kernel for kernel in kernels)]
         self.strength, self.loss, *rates = (torch.zeros((), device=device) for _ in range(4))
@@ -44,17 +43,19 @@ class Trainer:
         self.adam = torch.optim.AdamW(others, rates[1], weight_decay=0.01, fused=True, capturable=device.type == "cuda")
         self._steps = 0
         self._graph: torch.cuda.CUDAGraph | None = None
+        self._recorded_training: bool | None = None
 
     def step(self, progress: float) -> Tensor:
         """Learn from one batch, and return its loss. `progress` runs from 0 to 1 over the training."""
         recipe = self.examples.recipe
-        self.network.train(not recipe.fine_tune)
+        self.network.train(progress < recipe.frozen_from)
         pace = max(min(progress / WARM_SHARE, (1 - progress) / DECAY_SHARE, 1), 0)
         self.muon.param_groups[0]["lr"].fill_(recipe.rate * pace)
         self.adam.param_groups[0]["lr"].fill_(ADAM_SHARE * recipe.rate * pace)
-        self.strength.fill_(GENTLE_STRENGTH if progress > 1 - GENTLE_SHARE else TUNING_STRENGTH if recipe.fine_tune else 1)
+        self.strength.fill_(GENTLE_STRENGTH if progress > 1 - GENTLE_SHARE else recipe.strength)
         self._steps += 1
-        if self.loss.is_cuda and self._steps == EAGER_STEPS + 1:
+        if self.loss.is_cuda and self._steps > EAGER_STEPS and self._recorded_training != self.network.training:
+            self._recorded_training = self.network.training
             self._graph = torch.cuda.CUDAGraph()
             with torch.cuda.graph(self._graph, stream=torch.cuda.current_stream()):
                 self._learn()
