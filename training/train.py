@@ -2,6 +2,8 @@
 
 import hashlib
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -29,13 +31,23 @@ def checkpoint_name(recipe: Recipe, sources: list[Source], fold: int | None, see
     return f"{recipe.name}-{patients}-seed-{seed}-{digest.hexdigest()[:12]}.pt"
 
 
+@contextmanager
+def _without_denormals() -> Iterator[None]:
+    """They slow a CPU down. Left switched off, they would crash SciPy's k-d tree, which the scoring uses."""
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
+
+
+@_without_denormals()
 def train(recipe: Recipe, sources: list[Source], checkpoint: Path, *, seed: int, start: Path | None) -> Trainer:
     """Each step's random numbers follow from the seed and its number, so a run that was stopped ends as one that was not."""
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     if device.type == "cuda":
         torch.backends.cudnn.benchmark = True
         torch.cuda.set_stream(torch.cuda.Stream())  # the default one cannot be recorded
-    torch.set_flush_denormal(True)
     saved: dict[str, Any] = torch.load(checkpoint, map_location=device) if checkpoint.exists() else {"step": 0}
     bank = Bank(list({id(stack): stack for source in sources for stack in source.stacks}.values()), device)
     torch.manual_seed(seed)
