@@ -41,8 +41,9 @@ def test_a_site_fine_tunes_the_cine_network_on_its_own_study_and_uses_it(tmp_pat
         assert str(tmp_path) not in json.dumps(results)
 
 
-def test_the_scar_network_goes_on_from_the_shipped_weights(tmp_path, lge_phantom):
-    main(["scar", "--start", "--phantoms", "2", "--steps", "2", "--out", str(tmp_path)])
+@pytest.mark.parametrize("network", ["scar", "lesions"])
+def test_a_late_enhancement_network_goes_on_from_the_shipped_weights(tmp_path, lge_phantom, network):
+    main([network, "--start", "--phantoms", "2", "--steps", "2", "--out", str(tmp_path)])
     results = analyse_scar(lge_phantom.study, ScarOptions(parameters={"weights": str(tmp_path)})).results
     assert results["scar_percent"] == pytest.approx(lge_phantom.scar_percent, abs=4)
     assert str(tmp_path) not in json.dumps(results)

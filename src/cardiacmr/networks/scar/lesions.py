@@ -8,8 +8,8 @@ from cardiacmr.results.warnings import networks as warn
 from cardiacmr.study import Label, Notice, scar_of, wall_of
 
 POSSIBLE_FROM, LIKELY_FROM, EVIDENT_FROM = 0.3, 0.53, 0.55
-LEAST_LESION_ML, LEAST_IN_HEART_ML, CLEAR_ML = 0.03, 0.3, 2.5  # of evidence
-PEAK_PERCENTILE, SCAR_SHARE_OF_PEAK = 85, 0.55
+LEAST_LESION_ML, LEAST_IN_HEART_ML, CLEAR_ML = 0.05, 0.4, 2.5  # of evidence
+PEAK_PERCENTILE, SCAR_SHARE_OF_PEAK = 85, 0.58
 DETAIL_PIXELS, DETAIL_LOGITS = 0.7, 5.0  # a pixel that outshines its neighbours as blood does muscle gains this much
 MVO_PEAK_FROM, MVO_SHARE_OF_PEAK = 0.4, 0.3
 LEAST_POSSIBLE_ML, LEAST_LIKELY_ML = 3.0, 0.6  # of what was not labelled, for a flag
