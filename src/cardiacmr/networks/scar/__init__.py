@@ -29,8 +29,8 @@ def find_contours(study: Study, weights: str, progress: Progress) -> tuple[np.nd
     progress(0.2, "Segmenting")
     drawing = Ensemble("scar", stack.slice_mm, weights if "scar" in _judges(weights) else "")
     maps = field.class_maps(drawing, None)
-    contours = with_right_ventricle(stack, _own_contours(stack, maps))
-    _check_certainty(contours, maps)
+    contours = with_right_ventricle(stack, field.uncropped(_own_contours(stack.cropped(field.box), maps)))
+    _check_certainty(contours, field, maps)
     return _as_stored(stack, contours), lambda: _lesions(field, contours, weights, OWN_WEIGHT, {"scar": (drawing, maps)})
 
 
@@ -59,8 +59,10 @@ def _lesions(
         if name not in ran:
             ensemble = Ensemble(name, stack.slice_mm, weights)
             ran[name] = ensemble, field.class_maps(ensemble, contours, weight)
-    chances = lesion_chances(contours, [ran[name][1] for name in judges])
-    labels, probability = _as_stored(stack, with_lesions(contours, chances, stack)), _as_stored(stack, chances[0])
+    chances = lesion_chances(contours[field.box], [ran[name][1] for name in judges])
+    labels = contours.copy()
+    labels[field.box] = with_lesions(contours[field.box], chances, stack.cropped(field.box))
+    labels, probability = _as_stored(stack, labels), _as_stored(stack, field.uncropped(chances[0]))
     checksum = checksum_of(*(ensemble for ensemble, _ in ran.values()))
     warnings = doubts(labels[0], probability[0], stack.voxel_ml)
     return Segmentation(labels, "network", {"weights": checksum}, warnings, scar_probability=probability)
@@ -82,9 +84,9 @@ def _own_contours(stack: Stack, maps: np.ndarray) -> np.ndarray:
     return labels
 
 
-def _check_certainty(labels: np.ndarray, maps: np.ndarray) -> None:
+def _check_certainty(labels: np.ndarray, field: Field, maps: np.ndarray) -> None:
     right = labels == Label.RV.value
-    if maps[1:, (labels > 0) & ~right].sum(0).mean() < (
+    if maps[1:, ((labels > 0) & ~right)[field.box]].sum(0).mean() < (
         LEAST_CERTAINTY if right.any((1, 2)).sum() >= LEAST_RV_SLICES else LEAST_CERTAINTY_ALONE
     ):
         raise InputError(NO_HEART)

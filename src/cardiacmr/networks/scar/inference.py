@@ -34,15 +34,20 @@ class Field:
         side_mm = np.clip(extent.side_mm * times + 2 * MARGIN_MM, GREY_FIELD_MM - PIXEL_MM, LARGEST_MM)
         self.stack = stack.magnified(times)
         self._window = self.stack.window(extent.centre, size_for(side_mm, PIXEL_MM), PIXEL_MM)
+        self.box = (slice(None), *self._window.box)
         self._images = normalise(self._window.cut(stack.pixels), self._window.grey_levels(stack.pixels, GREY_FIELD_MM))
 
     def class_maps(self, ensemble: Ensemble, contours: np.ndarray | None, weight: float = 1) -> np.ndarray:
-        """The probability of background and of each label up to MVO: (class, slice, row, column)."""
+        """The probability of background and of each label up to MVO, in `box`: (class, slice, row, column)."""
         told = np.zeros_like(self._images)
         if contours is not None:
             told = weight * self._window.cut(wall_of(contours).astype(np.int8) - (contours == Label.CAVITY.value))
         inputs = np.stack([self._images, told])[:, None]
         mean = np.mean(list(on_all_cores(lambda variant: ensemble.probabilities(inputs, variant)[:, 0], range(VARIANTS))), 0)
-        maps = np.zeros((len(mean), *self.stack.pixels.shape), np.float32)
-        maps[(..., *self._window.box)] = self._window.restore(mean)
-        return maps
+        return self._window.restore(mean)
+
+    def uncropped(self, inside: np.ndarray) -> np.ndarray:
+        """What lies in `box`, with zeros around it."""
+        whole = np.zeros(self.stack.pixels.shape, inside.dtype)
+        whole[self.box] = inside
+        return whole

@@ -36,7 +36,7 @@ def with_lesions(contours: np.ndarray, chances: np.ndarray, stack: Stack) -> np.
     Each lesion ends at a share of its own peak, so that a faint one keeps its size.
     """
     probability, core = chances
-    labels = np.where(wall_of(contours), Label.MYOCARDIUM, contours).astype(np.uint8)
+    labels = contours.copy()
     possible = probability > POSSIBLE_FROM
     regions, _ = ndimage.label(possible, np.ones((3, 3, 3)))
     region, probability, core = regions[possible], probability[possible], core[possible]

@@ -31,5 +31,8 @@ class Stack:
     def magnified(self, times: float) -> "Stack":
         return replace(self, pixel_mm=(times * self.pixel_mm[0], times * self.pixel_mm[1]), slice_mm=times * self.slice_mm)
 
+    def cropped(self, box: tuple[slice, ...]) -> "Stack":
+        return replace(self, pixels=self.pixels[box])
+
     def window(self, centre: tuple[float, float], size: int, pixel_mm: float) -> Window:
         return Window(centre, size, pixel_mm, (self.pixels.shape[1], self.pixels.shape[2]), self.pixel_mm)
