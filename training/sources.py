@@ -57,22 +57,15 @@ def sources_of(network: str, data: Data) -> list[Source]:
         thin = [stack for stack in acdc if stack.group != "HCM"]
         sources = [Source(0.8, acdc), Source(0.8, own), Source(0.07, thin, "aneurysm"), Source(0.08, acdc, "atrium")]
         sources += [Source(0.05, phantoms(False))]
-    elif network == "lesions":
-        emidec, whole = public("emidec"), [stack for stack in acdc if stack.group != "MINF"]
-        healthy = [stack for stack in emidec if not stack.infarcted]
-        sources = [Source(0.75, emidec), Source(0.8, own), Source(0.16, healthy), Source(0.04, whole)]
-        sources += [Source(0.05, phantoms(True))]
     elif late:
         # EMIDEC has no slice past the base or the apex, and few thick walls. Cine stacks have, and can take lesions.
         emidec, whole = public("emidec"), [stack for stack in acdc if stack.group != "MINF"]
         healthy = [stack for stack in emidec if not stack.infarcted]
-        sources = [
-            Source(0.7, emidec),
-            Source(0.8, own),
-            Source(0.14, healthy),
-            Source(0.09, whole),
-            Source(0.02, whole, "atrium"),
-        ]
+        if network == "lesions":
+            sources = [Source(0.75, emidec), Source(0.8, own), Source(0.16, healthy), Source(0.04, whole)]
+        else:
+            sources = [Source(0.7, emidec), Source(0.8, own), Source(0.14, healthy), Source(0.09, whole)]
+            sources += [Source(0.02, whole, "atrium")]
         sources += [Source(0.05, phantoms(True))]
     else:
         sources = [Source(0.6, acdc), Source(0.6, own), Source(0.34, public("emidec"))]
@@ -96,4 +89,4 @@ def _stacks(studies: Iterable[LabelledStudy], framing: Framing, late: bool) -> l
 
 def _with_rv(labelled: LabelledStudy) -> np.ndarray:
     stack = Stack.of(labelled.study)
-    return stack.stored.undo(with_right_ventricle(stack, stack.stored.apply(labelled.labels[0])))[None]
+    return stack.as_stored(with_right_ventricle(stack, stack.stored.apply(labelled.labels[0])))

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from cardiacmr.errors import InputError
+from cardiacmr.imaging.cores import on_all_cores
 from cardiacmr.imaging.symmetry import VIEWS
 
 SHIPPED = Path(__file__).parents[1] / "weights"
@@ -72,6 +73,10 @@ class Ensemble:
         powers = np.exp(logits - logits.max(1, keepdims=True))
         powers /= powers.sum(1, keepdims=True)
         return view.undo(np.moveaxis(powers.reshape(phases, slices, -1, *plane), 2, 0))
+
+    def averaged(self, windows: np.ndarray, variants: int) -> np.ndarray:
+        """The mean of `probabilities` over that many variants, on all cores."""
+        return np.asarray(np.mean(list(on_all_cores(lambda variant: self.probabilities(windows, variant), range(variants))), 0))
 
 
 def checksum_of(*ensembles: Ensemble) -> str:

@@ -31,7 +31,7 @@ def find_contours(study: Study, weights: str, progress: Progress) -> tuple[np.nd
     maps = field.class_maps(drawing, None)
     contours = with_right_ventricle(stack, field.uncropped(_own_contours(stack.cropped(field.box), maps)))
     _check_certainty(contours, field, maps)
-    return _as_stored(stack, contours), lambda: _lesions(field, contours, weights, OWN_WEIGHT, {"scar": (drawing, maps)})
+    return stack.as_stored(contours), lambda: _lesions(field, contours, weights, OWN_WEIGHT, {"scar": (drawing, maps)})
 
 
 def segment_lesions(study: Study, given: np.ndarray, weights: str, progress: Progress) -> Segmentation:
@@ -62,14 +62,10 @@ def _lesions(
     chances = lesion_chances(contours[field.box], [ran[name][1] for name in judges])
     labels = contours.copy()
     labels[field.box] = with_lesions(contours[field.box], chances, stack.cropped(field.box))
-    labels, probability = _as_stored(stack, labels), _as_stored(stack, field.uncropped(chances[0]))
+    labels, probability = stack.as_stored(labels), stack.as_stored(field.uncropped(chances[0]))
     checksum = checksum_of(*(ensemble for ensemble, _ in ran.values()))
     warnings = doubts(labels[0], probability[0], stack.voxel_ml)
     return Segmentation(labels, "network", {"weights": checksum}, warnings, scar_probability=probability)
-
-
-def _as_stored(stack: Stack, array: np.ndarray) -> np.ndarray:
-    return np.ascontiguousarray(stack.stored.undo(array))[None]
 
 
 def _own_contours(stack: Stack, maps: np.ndarray) -> np.ndarray:

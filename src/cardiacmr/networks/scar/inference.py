@@ -3,7 +3,6 @@
 import numpy as np
 
 from cardiacmr.errors import InputError
-from cardiacmr.imaging.cores import on_all_cores
 from cardiacmr.imaging.intensity import normalise
 from cardiacmr.networks.locator import Extent, diameter_mm, locate, magnification_for
 from cardiacmr.networks.runner import Ensemble, size_for
@@ -43,8 +42,7 @@ class Field:
         if contours is not None:
             told = weight * self._window.cut(wall_of(contours).astype(np.int8) - (contours == Label.CAVITY.value))
         inputs = np.stack([self._images, told])[:, None]
-        mean = np.mean(list(on_all_cores(lambda variant: ensemble.probabilities(inputs, variant)[:, 0], range(VARIANTS))), 0)
-        return self._window.restore(mean)
+        return self._window.restore(ensemble.averaged(inputs, VARIANTS)[:, 0])
 
     def uncropped(self, inside: np.ndarray) -> np.ndarray:
         """What lies in `box`, with zeros around it."""

@@ -44,7 +44,7 @@ def with_lesions(contours: np.ndarray, chances: np.ndarray, stack: Stack) -> np.
     if evidence_ml.sum() < LEAST_IN_HEART_ML:
         return labels
     # The networks blur a lesion that is a pixel or two thick. The image's own detail restores its edge, but not in dark MVO.
-    detail = _detail(stack.pixels, contours)[possible] * (1 - core / probability)
+    detail = _detail(stack, contours)[possible] * (1 - core / probability)
     sharpened = special.expit(special.logit(probability) + DETAIL_LOGITS * detail)
     least = np.ones(len(evidence_ml))
     for lesion in np.flatnonzero(evidence_ml >= LEAST_LESION_ML):
@@ -56,13 +56,13 @@ def with_lesions(contours: np.ndarray, chances: np.ndarray, stack: Stack) -> np.
     return labels
 
 
-def _detail(pixels: np.ndarray, contours: np.ndarray) -> np.ndarray:
+def _detail(stack: Stack, contours: np.ndarray) -> np.ndarray:
     """How far each pixel outshines its neighbours, up to 1 for the contrast between blood and dark muscle."""
-    pixels, wall, cavity = pixels.astype(np.float32), wall_of(contours), contours == Label.CAVITY.value
-    contrast = np.median(pixels[cavity]) - np.percentile(pixels[wall], 25) if cavity.any() else 0
-    if contrast <= 0:
+    pixels = stack.pixels.astype(np.float32)
+    muscle, blood = stack.muscle_and_blood(contours) if (contours == Label.CAVITY.value).any() else (0, 0)
+    if blood <= muscle:
         return np.zeros_like(pixels)
-    return np.asarray(np.clip((pixels - ndimage.gaussian_filter(pixels, DETAIL_PIXELS, axes=(1, 2))) / contrast, -1, 1))
+    return np.asarray(np.clip((pixels - ndimage.gaussian_filter(pixels, DETAIL_PIXELS, axes=(1, 2))) / (blood - muscle), -1, 1))
 
 
 def doubts(labels: np.ndarray, probability: np.ndarray, voxel_ml: float) -> tuple[Notice, ...]:

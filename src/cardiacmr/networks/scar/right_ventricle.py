@@ -5,7 +5,6 @@ With its scar darkened, the stack looks enough like one phase of a cine for the 
 
 import numpy as np
 
-from cardiacmr.imaging.cores import on_all_cores
 from cardiacmr.imaging.intensity import normalise
 from cardiacmr.networks.cine.inference import PIXEL_MM
 from cardiacmr.networks.locator import Extent
@@ -22,13 +21,12 @@ PRESENT_FROM = 0.6
 def with_right_ventricle(stack: Stack, labels: np.ndarray) -> np.ndarray:
     """(slice, row, column) labels of a left ventricle, with the RV cavity added where the network is sure of it."""
     wall = wall_of(labels)
-    muscle, blood = np.percentile(stack.pixels[wall], 25), np.median(stack.pixels[labels == Label.CAVITY.value])
+    muscle, blood = stack.muscle_and_blood(labels)
     pixels = np.where(wall, muscle, stack.pixels)
     window = stack.window(Extent.of(wall, stack.pixel_mm).centre, SIZE, PIXEL_MM)
     contrast = blood - muscle
     images = np.clip(normalise(window.cut(pixels), (muscle - 0.3 * contrast, blood + 0.2 * contrast)), 0, 1.3)[None, None]
-    ensemble = Ensemble("cine", stack.slice_mm)
-    probability = np.mean(list(on_all_cores(lambda variant: ensemble.probabilities(images, variant)[-1, 0], range(VARIANTS))), 0)
+    probability = Ensemble("cine", stack.slice_mm).averaged(images, VARIANTS)[-1, 0]
     sure = presence_of(probability) > PRESENT_FROM
     probability = window.restore(probability)
     right = heaviest_region((probability > 0.45) & sure[:, None, None], probability)

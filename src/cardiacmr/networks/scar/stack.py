@@ -7,7 +7,7 @@ import numpy as np
 from cardiacmr.imaging.intensity import without_padding
 from cardiacmr.imaging.symmetry import Symmetry, canonical
 from cardiacmr.imaging.window import Window
-from cardiacmr.study import Study
+from cardiacmr.study import Label, Study, wall_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +27,14 @@ class Stack:
     @property
     def voxel_ml(self) -> float:
         return self.pixel_mm[0] * self.pixel_mm[1] * self.slice_mm / 1000
+
+    def as_stored(self, array: np.ndarray) -> np.ndarray:
+        """An array of this stack, in the shape and arrangement of the study's pixels."""
+        return np.ascontiguousarray(self.stored.undo(array))[None]
+
+    def muscle_and_blood(self, labels: np.ndarray) -> tuple[float, float]:
+        """The grey levels of the wall's dark muscle and of the cavity."""
+        return np.percentile(self.pixels[wall_of(labels)], 25), np.median(self.pixels[labels == Label.CAVITY.value])
 
     def magnified(self, times: float) -> "Stack":
         return replace(self, pixel_mm=(times * self.pixel_mm[0], times * self.pixel_mm[1]), slice_mm=times * self.slice_mm)
