@@ -8,8 +8,8 @@ import zlib
 from base64 import b64decode, b64encode
 
 import numpy as np
-from scipy import ndimage
 
+from cardiacmr.imaging.regions import without_holes
 from cardiacmr.study import Label, scar_of, wall_of
 
 Masks = dict[str, np.ndarray]
@@ -46,9 +46,8 @@ def whole_epicardium(masks: Masks) -> np.ndarray:
 
 def filled(mask: np.ndarray) -> np.ndarray:
     """Without holes in any slice."""
-    whole = mask.copy()
-    for image in whole[box_of(mask)]:
-        image[:] = ndimage.binary_fill_holes(image)
+    whole, box = mask.copy(), box_of(mask)
+    whole[box] = without_holes(mask[box])
     return whole
 
 

@@ -1,6 +1,6 @@
 """Taking a slice into a ventricle or out of it, so that the rest of the heartbeat follows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,7 +10,7 @@ from cardiacmr.editing.image_contours import ImageContours
 from cardiacmr.editing.phases import CAVITIES, PHASE_NAMES
 from cardiacmr.editing.segments import ENDO, EPI, RV, Masks, masks_of
 from cardiacmr.errors import InputError
-from cardiacmr.measure.cine.shares import labels_up_to_planes
+from cardiacmr.measure.cine.shares import cut_at_valve_planes
 from cardiacmr.options import VALVES, CineOptions, Share
 from cardiacmr.results import as_cine
 from cardiacmr.results.analysis import Analysis
@@ -71,13 +71,13 @@ def discs_of(analysis: Analysis, ventricle: Ventricle) -> Discs:
 
 
 def with_slice_share(
-    discs: Discs, segments: Mapping[str, np.ndarray], corrections: Corrections, share: Share, *, undoes: bool = False
+    discs: Discs, phases: Iterable[Masks], corrections: Corrections, share: Share, *, undoes: bool = False
 ) -> tuple[dict[int, Masks], Corrections]:
     """The segments that change, by phase, and the new corrections. A basal slice counts by its share, and an apical one by
     having contours. With `undoes`, a share of 0 or 1 only takes back the opposite one, where the reader has set that.
     """
     ventricle, phase, index, fraction = share
-    contours = ImageContours(ventricle, segments, corrections)
+    contours = ImageContours(ventricle, phases, corrections)
     if not discs.is_basal(index):
         following = discs.phases_following(phase, taken_in=bool(fraction))
         for each in range(len(discs.areas)):
@@ -117,6 +117,10 @@ def with_share(shares: Sequence[Share], new: Share, heights: np.ndarray, *, undo
 
 def segments_up_to_planes(study: Study, segmentation: Segmentation, options: CineOptions) -> dict[int, Masks]:
     """The segments of each phase in which a slice borrows a contour to reach the reader's plane, or no longer needs one."""
-    labels = labels_up_to_planes(study, segmentation, options)
-    changed = np.flatnonzero((labels != segmentation.labels).any((1, 2, 3))).tolist()
-    return {phase: {key: mask for key, mask in masks_of(labels[phase]).items() if key in (EPI, ENDO, RV)} for phase in changed}
+    heart, changes = cut_at_valve_planes(study, segmentation, options).heart, {}
+    for phase, (before, after) in enumerate(zip(segmentation.labels, heart.labels, strict=True)):
+        if not np.array_equal(before[:, *heart.box], after):
+            labels = before.copy()
+            labels[:, *heart.box] = after
+            changes[phase] = {key: mask for key, mask in masks_of(labels).items() if key in (EPI, ENDO, RV)}
+    return changes

@@ -18,6 +18,12 @@ def median_filter(masks: np.ndarray) -> np.ndarray:
     return box_sum(masks.astype(np.uint8)) > 4
 
 
+def without_holes(masks: np.ndarray) -> np.ndarray:
+    """Each mask with all that it encloses. This is several times as fast as SciPy's `binary_fill_holes`."""
+    gaps, _ = ndimage.label(~np.pad(masks, ((0, 0), (1, 1), (1, 1))), IN_PLANE)
+    return np.asarray(gaps[:, 1:-1, 1:-1] != gaps[:, :1, :1])
+
+
 class Regions:
     """The 4-connected regions of masks, or of each class from 1 on, numbered from 0 through the whole stack.
 

@@ -29,6 +29,11 @@ class Wedges(NamedTuple):
     apical_cap: np.ndarray
     """(phase, slice): whether the image shows the apical cap, with myocardium at its centre and no cavity."""
 
+    @property
+    def ring_fraction(self) -> np.ndarray:
+        """The fraction of each cavity's circumference that myocardium surrounds. It is 0 for the apical cap."""
+        return np.asarray((self.wall_mm > 0).mean(-1) * ~self.apical_cap)
+
 
 class LabelledHeart:
     """The labels in the heart's bounding box, to which all positions refer. Values per image are arrays (phase, slice)."""
@@ -84,27 +89,28 @@ class LabelledHeart:
     @cached_property
     def wedges(self) -> Wedges:
         """They are 0 in images without myocardium. Ray 0 points along increasing columns, and the angles are `Polar`'s."""
-        step_mm = 0.7 * min(self.geometry.pixel_mm)
-        wall_mm, wall_mm2, cavity_mm2 = np.zeros((3, *self.wall_ml.shape, RING_RAYS), np.float32)
-        found = Wedges(wall_mm, wall_mm2, cavity_mm2, np.zeros(self.wall_ml.shape, bool))
-        for phase, has_wall in enumerate(self.wall_ml > 0):
-            if has_wall.any():
-                rays, radii = self.rays(phase, np.flatnonzero(has_wall), RING_RAYS, step_mm)
-                muscle, annuli = wall_of(rays).astype(np.float32), 2 * step_mm * radii
-                found.wall_mm[phase, has_wall] = muscle @ np.full_like(radii, step_mm)
-                found.wall_mm2[phase, has_wall] = muscle @ annuli
-                found.cavity_mm2[phase, has_wall] = (rays == Label.CAVITY.value).astype(np.float32) @ annuli
-                found.apical_cap[phase, has_wall] = (self.cavity_ml[phase, has_wall] == 0) & (muscle[:, 0, 0] > 0)
-        return found
+        return Wedges(*map(np.stack, zip(*map(self._wedges_in, range(len(self.labels))), strict=True)))
+
+    def _wedges_in(self, phase: int) -> Wedges:
+        step_mm, has_wall = 0.7 * min(self.geometry.pixel_mm), self.wall_ml[phase] > 0
+        wall_mm, wall_mm2, cavity_mm2 = np.zeros((3, len(has_wall), RING_RAYS), np.float32)
+        apical_cap = np.zeros_like(has_wall)
+        if has_wall.any():
+            rays, radii = self.rays(phase, np.flatnonzero(has_wall), RING_RAYS, step_mm)
+            muscle, annuli = wall_of(rays).astype(np.float32), 2 * step_mm * radii
+            wall_mm[has_wall] = muscle @ np.full_like(radii, step_mm)
+            wall_mm2[has_wall] = muscle @ annuli
+            cavity_mm2[has_wall] = (rays == Label.CAVITY.value).astype(np.float32) @ annuli
+            apical_cap[has_wall] = (self.cavity_ml[phase, has_wall] == 0) & (muscle[:, 0, 0] > 0)
+        return Wedges(wall_mm, wall_mm2, cavity_mm2, apical_cap)
 
     @cached_property
     def ring_fraction(self) -> np.ndarray:
-        """The fraction of each cavity's circumference that myocardium surrounds. It is 0 for the apical cap."""
-        return np.asarray((self.wedges.wall_mm > 0).mean(-1) * ~self.wedges.apical_cap)
+        return self.wedges.ring_fraction
 
     def ringed(self, phase: int) -> np.ndarray:
-        """The slices with a closed ring of myocardium, in array order."""
-        return np.flatnonzero(self.ring_fraction[phase] >= CLOSED_RING_THRESHOLD)
+        """The slices with a closed ring of myocardium, in array order. No other phase is measured for it."""
+        return np.flatnonzero(self._wedges_in(phase).ring_fraction >= CLOSED_RING_THRESHOLD)
 
     def has_epicardium(self, phase: int) -> bool:
         """Whether myocardium surrounds at least half of the cavity, in at least half of the slices that show one."""

@@ -1,6 +1,7 @@
 """What the two panels share: sections that follow the scene, and one way of acting on it."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
 
 import qt
@@ -24,7 +25,7 @@ STEPS = LIST, STUDY, CONTOURS, LONG_AXIS, FINDINGS, EXPORT, RESEARCH = (
 )  # fmt: skip
 _VIEWS = {CONTOURS: view_layout.SLICES, LONG_AXIS: view_layout.LONG_AXES, FINDINGS: view_layout.MAPS}
 """The page beside the short axis that a step brings up."""
-_SETTLE_MS = 20
+_SETTLE_MS, _SURFACES_AFTER_MS = 20, 100
 _MIN_WIDTH, _MIN_STEP_HEIGHT = 460, 200  # pixels
 _Shown = TypeVar("_Shown", bound=Case, contravariant=True)
 
@@ -78,9 +79,7 @@ class Panel(Generic[C]):
         self._needs: dict[str, Callable[[C | None], object]] = {CONTOURS: _has_any_result, FINDINGS: has_numbers}
         self._needs |= {LONG_AXIS: bool, EXPORT: has_numbers, RESEARCH: bool}
         self._updating = False
-        self._timer = qt.QTimer()
-        self._timer.setSingleShot(True)
-        self._timer.connect("timeout()", self.update)
+        self._timer, self._surface_timer = _single_shot(self.update), _single_shot(lambda: guarded(self._follow_surfaces))
 
     def open(self, sections: list[Section[C]]) -> None:
         self._sections = sections
@@ -115,6 +114,7 @@ class Panel(Generic[C]):
         self.exit()
         self.worker.close()
         self._timer.stop()
+        self._surface_timer.stop()
 
     @property
     def case(self) -> C:
@@ -164,8 +164,29 @@ class Panel(Generic[C]):
         return widget
 
     def guard(self, action: Callable[[], Any]) -> None:
-        guarded(action)
+        self._surface_timer.stop()
+        with self._numbers_first():
+            guarded(action)
         self.update()
+
+    @contextmanager
+    def _numbers_first(self) -> Iterator[None]:
+        """The 3D surfaces follow once the window has been drawn."""
+        before, Case.surfaces_wait = Case.surfaces_wait, True
+        try:
+            yield
+        finally:
+            Case.surfaces_wait = before
+            if not self._surface_timer.active and any(case.has_outdated_surfaces for case in self._cases):
+                self._surface_timer.start(_SURFACES_AFTER_MS)
+
+    @property
+    def _cases(self) -> list[Case]:
+        return [each for case in self.logic.cases for each in (case, case.partner) if each]
+
+    def _follow_surfaces(self) -> None:
+        for case in self._cases:
+            case.follow_surfaces()
 
     def start(self, title: str, prepare: Callable[[], Any], finish: Callable[[Any], Any], needs: Iterable[str]) -> None:
         """Install the packages that the step `needs`, then run the work that `prepare` returns."""
@@ -182,11 +203,12 @@ class Panel(Generic[C]):
             return
         self._updating = True
         try:
-            guarded(self.study.follow)
-            guarded(self.logic.refresh)
-            case = self.logic.case
-            for section in self._sections:
-                section.update(case if case and case.is_usable else None)
+            with self._numbers_first():
+                guarded(self.study.follow)
+                guarded(self.logic.refresh)
+                case = self.logic.case
+                for section in self._sections:
+                    section.update(case if case and case.is_usable else None)
             for title, form in self.forms.items():
                 form.parentWidget().enabled = bool(self._needs.get(title, lambda _: True)(case)) and not self.worker.running
         finally:
@@ -198,6 +220,13 @@ class Panel(Generic[C]):
             self.worker.cancel()
         if not self._timer.active:
             self._timer.start(_SETTLE_MS)
+
+
+def _single_shot(action: Callable[[], Any]) -> Any:
+    timer = qt.QTimer()
+    timer.setSingleShot(True)
+    timer.connect("timeout()", action)
+    return timer
 
 
 def _has_any_result(case: Case | None) -> bool:

@@ -11,6 +11,7 @@ from vtkmodules.vtkCommonTransforms import vtkTransform
 from vtkmodules.vtkFiltersCore import vtkFlyingEdges3D, vtkMassProperties, vtkPolyDataNormals
 from vtkmodules.vtkFiltersGeneral import vtkTransformPolyDataFilter
 
+from cardiacmr.imaging.regions import without_holes
 from cardiacmr.study import Geometry
 
 _STEP_MM = 2.0
@@ -60,7 +61,7 @@ def _signed_distance_field(mask: np.ndarray, pixel_mm: tuple[float, float], step
 
     A ring's inner and outer contours are interpolated separately, so that a thin wall stays closed.
     """
-    filled = np.array([ndimage.binary_fill_holes(image) for image in mask])
+    filled = without_holes(mask)
     holes = filled & ~mask
     outer, inner = ([_signed_distance(image, pixel_mm) for image in images] for images in (filled, holes))
     largest_area = filled.sum((1, 2)).max()

@@ -122,7 +122,7 @@ def _return_borrowed(heart: LabelledHeart, labels: np.ndarray, step: int, automa
 def _cut_phase(labels: np.ndarray, side: Ventricle, surface: np.ndarray, level: float, reached: float) -> np.ndarray:
     """One phase's shares, from the plane's level at each pixel. Slices past the level `reached` borrow a contour, in place."""
     shares, is_cut = shares_below(level, np.arange(len(labels))), False
-    for height in range(len(labels)):
+    for height in range(max(int(min(surface.min(), reached)), 0), len(labels)):  # those below count wholly, as they are
         pool = labels[height] == POOLS[side]
         if height and not pool.any() and height - 0.5 >= reached:
             image = borrowed(labels, height, side)

@@ -48,11 +48,13 @@ class Case:
         problem: why the study cannot be used, or why its result has no numbers.
         is_usable: whether the volume can be read as a study at all.
         partner: the case of the examination's other stack, as of the logic's last `refresh`.
+        surfaces_wait: while it is set, `refresh` leaves the 3D surfaces, which are slow to build, to `follow_surfaces`.
     """
 
     task: ClassVar[Task]
     segments: ClassVar[tuple[str, ...]]
     site_ranges: ClassVar[RangeTable | None] = None
+    surfaces_wait: ClassVar[bool] = False
 
     def __init__(self, node: Any, tools: Callable[[], Iterable[Tool]]) -> None:
         self.node, self.outputs, self.points, self.long_axes = node, Outputs(node), Points(node), LongAxes(node)
@@ -64,6 +66,7 @@ class Case:
         self.is_usable = True
         self._results: dict[Any, Result] = {}
         self._measured: Any = None  # what `analysis` was made from
+        self.has_outdated_surfaces = False
 
     @property
     def state(self) -> CaseState:
@@ -214,10 +217,17 @@ class Case:
         finally:
             if self.analysis is None:
                 self.outputs.clear()
+        if not Case.surfaces_wait:
+            self.follow_surfaces()
         self.display.follow()
         self.tools.drags.watch(self.tools.nodes)
         if not self.tools.is_in_use:
             self.history.record()
+
+    def follow_surfaces(self) -> None:
+        is_due, self.has_outdated_surfaces = self.has_outdated_surfaces, False
+        if is_due and self.analysis and self.volume:
+            self.show_surfaces(self.analysis)
 
     def _inputs(self, signature: Any, result: Result | None) -> tuple[Any, ...]:
         """All that the numbers depend on. The labels count by their content, since saving the scene touches every labelmap."""
@@ -241,6 +251,7 @@ class Case:
             self.analysis = Analysis(self.task, study, segmentation, results)
             self.outputs.show_numbers(results)
             self.publish(self.analysis)
+            self.has_outdated_surfaces = True
         finally:  # a correction that leaves nothing to measure can be undone too
             self.history.note_present(result)
 
@@ -322,7 +333,10 @@ class Case:
         raise NotImplementedError
 
     def publish(self, analysis: Analysis) -> None:
-        """Show the result in the chart and the 3D view."""
+        """Show the result in the chart."""
+        raise NotImplementedError
+
+    def show_surfaces(self, analysis: Analysis) -> None:
         raise NotImplementedError
 
     def aim_camera(self, analysis: Analysis) -> None:

@@ -1,6 +1,6 @@
 """A cine study in the scene."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, Literal
@@ -13,9 +13,9 @@ from cardiacmr.cine.steps.base_slices import with_valve_planes
 from cardiacmr.editing import phases, slices
 from cardiacmr.editing.corrections import Corrections
 from cardiacmr.editing.fusion import with_scar
-from cardiacmr.editing.image_contours import CONTOURS_OF, ImageContours
+from cardiacmr.editing.image_contours import ImageContours
 from cardiacmr.editing.long_axis import without_valve
-from cardiacmr.editing.segments import ENDO, EPI, PAPILLARY, RV, SCAR
+from cardiacmr.editing.segments import ENDO, EPI, PAPILLARY, RV, SCAR, Masks
 from cardiacmr.errors import InputError
 from cardiacmr.measure import measure_cine
 from cardiacmr.measure.cine.papillary import papillary_mask
@@ -94,20 +94,18 @@ class CineCase(Case):
     def _set_share(self, share: Share, *, undoes: bool) -> None:
         discs, result = slices.discs_of(self.current(), share.ventricle), self.result
         assert result
-        changes, corrections = slices.with_slice_share(
-            discs, self._contours(share.ventricle), self.corrections, share, undoes=undoes
-        )
+        changes, corrections = slices.with_slice_share(discs, self._masks(), self.corrections, share, undoes=undoes)
         result.write(self.images, changes)
         self.correct(corrections)
         if share.share and share in corrections.shares:  # the reader may have erased its contour
-            contours = ImageContours(share.ventricle, self._contours(share.ventricle), corrections)
+            contours = ImageContours(share.ventricle, self._masks(), corrections)
             contours.put_in(share.phase, share.slice)
             result.write(self.images, contours.changes)
         self.refresh()
 
-    def _contours(self, ventricle: Ventricle) -> dict[str, np.ndarray]:
+    def _masks(self) -> Iterator[Masks]:
         assert self.result
-        return {key: self.result.through_beat(self.images, key) for key in CONTOURS_OF[ventricle]}
+        yield from self.result.each_phase(self.images)
 
     def correct(self, corrections: Corrections) -> None:
         """A slice that a valve plane was moved into gets a contour, and gives it back once the plane leaves."""
@@ -165,7 +163,7 @@ class CineCase(Case):
 
     def set_beating(self, beating: bool) -> None:
         CaseState.change(self.node, beating=beating)
-        self.publish(analysis := self.current())
+        self.show_surfaces(analysis := self.current())
         self.aim_camera(analysis)
 
     def refresh(self, *, always: bool = False) -> None:
@@ -192,10 +190,12 @@ class CineCase(Case):
             model.SetDisplayVisibility(self.display.on_show)
 
     def publish(self, analysis: Analysis) -> None:
+        self.outputs.show_curve(as_cine(analysis.results))
+
+    def show_surfaces(self, analysis: Analysis) -> None:
         labels, geometry = analysis.segmentation.labels, analysis.study.geometry
         results = as_cine(analysis.results)
         ed, es = results["ed_phase"], results["es_phase"]
-        self.outputs.show_curve(results)
         self.models.show("ED", self.segments, labels[ed], geometry)
         centre, up, aside, width_mm, height_mm = heart_axes(analysis, ed, Label.RV)
         shift = np.eye(4)

@@ -122,6 +122,7 @@ class Display:
             step = {"base_to_apex": -1, "apex_to_base": 1, None: 0}[case.analysis.results["slice_order"]]
             case.long_axes.show(case.images, (column, row, index + step * _TO_ATRIA_MM / case.analysis.study.geometry.slice_mm))
             self.fit_window()
+            case.follow_surfaces()  # the camera is clipped to them
             case.aim_camera(case.analysis)
 
     def restore_long_axes(self) -> None:

@@ -235,6 +235,8 @@ class ScarCase(Case):
             ResultState.change(self.result.node, reused=True)
             self.set_myocardium(self.result.segmentation)  # the next analysis keeps the corrected contours
         self.outputs.show_scar_by_slice(as_scar(analysis.results))
+
+    def show_surfaces(self, analysis: Analysis) -> None:
         for model in self.models.show("3D", (EPI, ENDO, SCAR, MVO), analysis.segmentation.labels[0], analysis.study.geometry):
             model.SetDisplayVisibility(self.display.on_show)
 

@@ -29,13 +29,19 @@ class Curve:
         self._colour, self._opacity = tuple(colour), opacity
         self._node: Any = None
         self._outlines: dict[int, list[np.ndarray]] = {}
+        self._last: tuple[Any, Any] = None, None
 
     @property
     def node(self) -> Any:
         return self._node if in_scene(self._node) else None
 
     def surface_of(self, mask: np.ndarray, images: Images) -> Any:
-        """The tubes around a (slice, row, column) mask, in world coordinates."""
+        """The tubes around a (slice, row, column) mask, in world coordinates. Slice views cut a surface again only if it is new."""
+        if (made_for := (digest(mask), images.voxel_to_world.tobytes())) != self._last[0]:
+            self._last = made_for, self._tubes(mask, images)
+        return self._last[1]
+
+    def _tubes(self, mask: np.ndarray, images: Images) -> Any:
         if len(self._outlines) > _MAX_KEPT_OUTLINES:
             self._outlines.clear()
         strips = []

@@ -1,7 +1,7 @@
 """One run of a method: its segmentation nodes, and what is needed to tell whether the reader has edited them."""
 
 from base64 import b64decode, b64encode
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from typing import Any, NamedTuple
 
@@ -204,6 +204,11 @@ class Result:
         content.state.write(self.node)
         self.write(images, changes)
         self._style(added)
+
+    def each_phase(self, images: Images) -> Iterator[Masks]:
+        shape = images.shape[1:]
+        for phase in self._phases(images):
+            yield {key: segments.unpacked(mask, shape) for key, mask in phase.packed.items()}
 
     def through_beat(self, images: Images, key: str) -> np.ndarray:
         """One segment, as (phase, slice, row, column)."""
