@@ -2,7 +2,7 @@
 
 import csv
 import json
-import time
+from functools import partial
 from pathlib import Path
 
 import looks
@@ -106,15 +106,9 @@ async def memory_stays_flat(panel, rounds=50):
 async def work_is_left_midway(folder):
     panel = await looks.open_from_list(slicer.util.getModuleWidget(slicer.util.selectedModule()).panel, "SCD0000401")
     user.take_picture(folder / "contours.png")
-    with looks.job("numbers after a correction", clicks=0) as seconds:
-        for name, correct in (
-            ("base", lambda: panel.case.exclude_slice("base")),
-            ("apex", lambda: panel.case.exclude_slice("apex")),
-        ):
-            start = time.monotonic()
-            panel.guard(correct)
-            seconds[name] = time.monotonic() - start
-            await user.until(lambda: not desk().saving.running, "the saving")
+    for end in ("base", "apex"):
+        panel.guard(partial(panel.case.exclude_slice, end))
+    await user.settle()
     await user.click(panel.findings.ticks["aneurysm"])
     await user.click(panel.results.scores.picture, panel.results.scores.point_of(8))
     await user.click(panel.results.scores.buttons["hypokinetic"])

@@ -74,6 +74,11 @@ class Corrections:
         return replace(options, **{name: value for name, value in decided.items() if hasattr(options, name)})
 
     @property
+    def planes(self) -> tuple[Any, ...]:
+        """All that moves a valve plane."""
+        return self.shares, self.implied_shares, self.valve_points, self.view_shifts if self.valve_points else ()
+
+    @property
     def changes_volumes(self) -> bool:
         return self != self.without_volume_changes()
 

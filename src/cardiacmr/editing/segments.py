@@ -41,7 +41,10 @@ def labels_of(masks: Masks) -> np.ndarray:
 
 def whole_epicardium(masks: Masks) -> np.ndarray:
     """An edited epicardium with the cavity in it again. By default the Segment Editor cuts a stroke out of the other segments."""
-    return filled(masks[EPI] | (masks[ENDO] & masks[EPI].any((1, 2), keepdims=True)))
+    whole, box = np.zeros_like(masks[EPI]), box_of(masks[EPI] | masks[ENDO])
+    epicardium, cavity = masks[EPI][box], masks[ENDO][box]
+    whole[box] = without_holes(epicardium | (cavity & epicardium.any((1, 2), keepdims=True)))
+    return whole
 
 
 def filled(mask: np.ndarray) -> np.ndarray:

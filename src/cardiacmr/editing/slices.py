@@ -10,6 +10,7 @@ from cardiacmr.editing.image_contours import ImageContours
 from cardiacmr.editing.phases import CAVITIES, PHASE_NAMES
 from cardiacmr.editing.segments import ENDO, EPI, RV, Masks, masks_of
 from cardiacmr.errors import InputError
+from cardiacmr.imaging.regions import areas_of
 from cardiacmr.measure.cine.shares import cut_at_valve_planes
 from cardiacmr.options import VALVES, CineOptions, Share
 from cardiacmr.results import as_cine
@@ -66,7 +67,7 @@ def discs_of(analysis: Analysis, ventricle: Ventricle) -> Discs:
         raise InputError("Base and apex cannot be told apart in this segmentation. Correct its contours instead.")
     heights = np.arange(labels.shape[1])[:: -1 if results["slice_order"] == "base_to_apex" else 1]
     shares = np.array(results["lv_slice_shares"] if ventricle == "lv" else results["rv_slice_shares"])
-    areas = [[np.count_nonzero(image == CAVITIES[ventricle].value) for image in phase] for phase in labels]
+    areas = [areas_of(phase == CAVITIES[ventricle].value) for phase in labels]
     return Discs(ventricle, np.array(areas), shares, heights, ed, es)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from cardiacmr.errors import InputError
 from cardiacmr.imaging.polar import Polar, centroids
+from cardiacmr.imaging.regions import areas_of
 from cardiacmr.measure.checks.label_scheme import SCHEME
 from cardiacmr.study import Label, Study, Ventricle, wall_of
 
@@ -57,6 +58,7 @@ class LabelledHeart:
         self.wall = wall_of(self.labels)
         self.cavity_ml, self.wall_ml = self.volumes_ml(self.cavity), self.volumes_ml(self.wall)
         self.rv_ml = self.volumes_ml(self.labels == Label.RV.value)
+        self._wedges: dict[int, Wedges] = {}
 
     def with_labels(self, labels: np.ndarray) -> "LabelledHeart":
         """The same box with other labels, which have the shape of this heart's."""
@@ -72,8 +74,7 @@ class LabelledHeart:
 
     def volumes_ml(self, mask: np.ndarray) -> np.ndarray:
         """The mask's volume in each image, which is one disc of the sum of discs."""
-        counts = [np.count_nonzero(image) for image in mask.reshape(-1, *mask.shape[-2:])]
-        return np.reshape(counts, mask.shape[:-2]) * self.geometry.voxel_ml
+        return areas_of(mask) * self.geometry.voxel_ml
 
     def disc_radius_mm(self, volume_ml: float) -> float:
         """The radius of a circular disc of this volume that is one slice thick."""
@@ -82,9 +83,9 @@ class LabelledHeart:
     @cached_property
     def centres(self) -> np.ndarray:
         """The (row, column) of the cavity's centre, or of the wall's where there is no cavity."""
-        masks, no_cavity = self.cavity.copy(), self.cavity_ml == 0
-        masks[no_cavity] = self.wall[no_cavity]
-        return centroids(masks)
+        centres, no_cavity = centroids(self.cavity), self.cavity_ml == 0
+        centres[no_cavity] = centroids(self.wall[no_cavity])
+        return centres
 
     @cached_property
     def wedges(self) -> Wedges:
@@ -92,6 +93,8 @@ class LabelledHeart:
         return Wedges(*map(np.stack, zip(*map(self._wedges_in, range(len(self.labels))), strict=True)))
 
     def _wedges_in(self, phase: int) -> Wedges:
+        if phase in self._wedges:
+            return self._wedges[phase]
         step_mm, has_wall = 0.7 * min(self.geometry.pixel_mm), self.wall_ml[phase] > 0
         wall_mm, wall_mm2, cavity_mm2 = np.zeros((3, len(has_wall), RING_RAYS), np.float32)
         apical_cap = np.zeros_like(has_wall)
@@ -102,7 +105,7 @@ class LabelledHeart:
             wall_mm2[has_wall] = muscle @ annuli
             cavity_mm2[has_wall] = (rays == Label.CAVITY.value).astype(np.float32) @ annuli
             apical_cap[has_wall] = (self.cavity_ml[phase, has_wall] == 0) & (muscle[:, 0, 0] > 0)
-        return Wedges(wall_mm, wall_mm2, cavity_mm2, apical_cap)
+        return self._wedges.setdefault(phase, Wedges(wall_mm, wall_mm2, cavity_mm2, apical_cap))
 
     @cached_property
     def ring_fraction(self) -> np.ndarray:

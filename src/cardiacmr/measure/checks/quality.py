@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from cardiacmr.imaging.regions import areas_of
 from cardiacmr.measure.cine.function import MIN_CURVE_PHASES
 from cardiacmr.measure.labelled_heart import CLOSED_RING_THRESHOLD, LabelledHeart
 from cardiacmr.results.warnings import measuring as warn
@@ -122,8 +123,8 @@ def _crossed_septum(
             :, ::apex_direction
         ]
     rv = heart.labels == Label.RV.value
-    beside_rv = np.any([np.roll(rv, step, axis) for axis in (-2, -1) for step in (-1, 1)], axis=0)
-    contact_mm = np.count_nonzero(beside_rv & heart.cavity, (2, 3)) * np.mean(heart.geometry.pixel_mm) * judged
+    beside_rv = np.roll(rv, 1, -1) | np.roll(rv, -1, -1) | np.roll(rv, 1, -2) | np.roll(rv, -1, -2)
+    contact_mm = areas_of(beside_rv & heart.cavity) * np.mean(heart.geometry.pixel_mm) * judged
     crossed = contact_mm[phases] > _MAX_SEPTAL_CONTACT_MM
     for index in np.flatnonzero(crossed.any(0)).tolist():
         yield warn.SEPTUM_CROSSED(slice=index, phase=phases[crossed[:, index].argmax()])

@@ -54,6 +54,23 @@ def cut_at_valve_planes(study: Study, segmentation: Segmentation, options: CineO
 
     Contours that were borrowed for an earlier correction are borrowed anew, so they leave no trace in the numbers.
     """
+    cut, step, reached = _placed_planes(study, segmentation, options)
+    heart, labels = cut.heart, cut.heart.labels.copy()
+    for side, reached_levels in reached.items():
+        down, across = (
+            np.arange(size) * mm - at
+            for size, mm, at in zip(labels.shape[2:], heart.geometry.pixel_mm, cut.centres_mm[side], strict=True)
+        )
+        for phase, (level, slope) in enumerate(zip(*cut.planes[side], strict=True)):
+            surface = level + slope[0] * down[:, None] + slope[1] * across
+            cut.shares[side][phase, ::-step] = _cut_phase(labels[phase, ::-step], side, surface, level, reached_levels[phase])
+    return cut._replace(heart=heart.with_labels(labels))
+
+
+def _placed_planes(
+    study: Study, segmentation: Segmentation, options: CineOptions
+) -> tuple[CutHeart, int, dict[Ventricle, np.ndarray]]:
+    """The heart before the cut, its apex direction, and for each plane that is still to cut it the levels that contours reach."""
     heart, options = LabelledHeart(study, segmentation.labels), in_stack_coordinates(options)
     shares = {side: np.ones(heart.cavity_ml.shape) for side in POOLS}
     if (step := apex_direction_of(heart)) is None:
@@ -62,29 +79,23 @@ def cut_at_valve_planes(study: Study, segmentation: Segmentation, options: CineO
                 "The contours do not show which end of the stack is the base, so a basal slice cannot be included or excluded. "
                 "Segment the LV on more slices first."
             )
-        return CutHeart(heart, shares, ValvePlanes(heart, options.valve_points), {}, {})
+        return CutHeart(heart, shares, ValvePlanes(heart, options.valve_points), {}, {}), 1, {}
     heights = range(heart.labels.shape[1])[::-step]
     chosen = [share._replace(slice=heights[share.slice]) for share in options.shares]
     if (stored := segmentation.parameters.get(PARAMETER)) == RELEASED[PARAMETER]:
-        return _cut_as_released(heart, step, chosen, ValvePlanes(heart, options.valve_points))
+        return _cut_as_released(heart, step, chosen, ValvePlanes(heart, options.valve_points)), step, {}
     if stored is None:
         automatic, labels = decide_planes(heart, by_reader=True)
     else:
         automatic, labels = AutomaticPlanes.from_json(stored, len(heart.labels)), heart.labels.copy()
         _return_borrowed(heart, labels[:, ::-step], step, automatic)
-    heart = heart.with_labels(labels.copy())
+    heart, reached = heart.with_labels(labels), {}
     cut = CutHeart(heart, shares, ValvePlanes(heart, options.valve_points), {}, _centres_mm(heart, step))
-    for side, centre_mm in cut.centres_mm.items():
+    for side in cut.centres_mm:
         drawn = levels_as_drawn(heart.discs_ml(side)[:, ::-step])
-        reached = np.maximum(drawn, automatic.levels[side])
-        plane = cut.planes[side] = corrected_plane(side, automatic, drawn, chosen, cut.valves)
-        down, across = (
-            np.arange(size) * mm - at for size, mm, at in zip(labels.shape[2:], heart.geometry.pixel_mm, centre_mm, strict=True)
-        )
-        for phase, (level, slope) in enumerate(zip(*plane, strict=True)):
-            surface = level + slope[0] * down[:, None] + slope[1] * across
-            shares[side][phase, ::-step] = _cut_phase(labels[phase, ::-step], side, surface, level, reached[phase])
-    return cut._replace(heart=heart.with_labels(labels))
+        reached[side] = np.maximum(drawn, automatic.levels[side])
+        cut.planes[side] = corrected_plane(side, automatic, drawn, chosen, cut.valves)
+    return cut, step, reached
 
 
 def labels_up_to_planes(study: Study, segmentation: Segmentation, options: CineOptions) -> np.ndarray:
@@ -96,10 +107,9 @@ def labels_up_to_planes(study: Study, segmentation: Segmentation, options: CineO
 
 def valve_planes_of(study: Study, segmentation: Segmentation, options: CineOptions) -> dict[Ventricle, list[Plane | None]]:
     """Each ventricle's plane in each phase, as `measure_cine` applies it: None without a contour or a known base."""
-    cut = cut_at_valve_planes(study, segmentation, options)
+    cut, step, _ = _placed_planes(study, segmentation, options)
     heart, to_lps, (row_mm, column_mm) = cut.heart, study.geometry.voxel_to_lps, study.geometry.pixel_mm
     found: dict[Ventricle, list[Plane | None]] = {side: [None] * len(heart.labels) for side in POOLS}
-    step = apex_direction_of(heart) or 1
     for side, (levels, slopes) in cut.planes.items():
         row, column = cut.centres_mm[side] / (row_mm, column_mm) + [span.start for span in heart.box]
         for phase in np.flatnonzero(heart.discs_ml(side).any(1)):

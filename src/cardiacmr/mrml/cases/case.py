@@ -66,6 +66,7 @@ class Case:
         self.is_usable = True
         self._results: dict[Any, Result] = {}
         self._measured: Any = None  # what `analysis` was made from
+        self._study: tuple[Any, Study] | None = None
         self.has_outdated_surfaces = False
 
     @property
@@ -147,7 +148,14 @@ class Case:
 
     def study(self) -> Study:
         check_images(self.images, self.task)
-        return self.images.study()
+        return self._study_in(self.images)
+
+    def _study_in(self, images: Images) -> Study:
+        """The images are copied out of the scene again only once they have changed."""
+        signature = images.signature()
+        if not self._study or self._study[0] != signature:
+            self._study = signature, images.study()
+        return self._study[1]
 
     def analyse(self, progress: Progress = no_progress) -> None:
         self.adopt(self.prepare()(progress))
@@ -234,7 +242,7 @@ class Case:
         return signature, result, result and result.content(self.images), self.corrections, Case.site_ranges
 
     def _measure(self, images: Images, result: Result) -> None:
-        study = images.study()
+        study = self._study_in(images)
         segmentation = self.read(images, study, result)
         self.display.follow_transform()
         try:

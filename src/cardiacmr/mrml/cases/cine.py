@@ -111,10 +111,11 @@ class CineCase(Case):
         """A slice that a valve plane was moved into gets a contour, and gives it back once the plane leaves."""
         before, result = self.corrections, self.result
         super().correct(corrections)
-        if result and before != corrections and any(each.shares or each.valve_points for each in (before, corrections)):
+        if result and before.planes != corrections.planes:
             options = self.options(under_transform(corrections, self.images))
             with suppress(InputError):  # measuring says what is wrong
-                result.write(self.images, slices.segments_up_to_planes(self.images.study(), result.read(self.images), options))
+                study = self._study_in(self.images)
+                result.write(self.images, slices.segments_up_to_planes(study, result.read(self.images), options))
 
     def exclude_slice(self, end: Literal["base", "apex"]) -> None:
         """Take the last slice at this end, in the phase on show, out of the left ventricle."""

@@ -147,7 +147,7 @@ class ScarCase(Case):
     def edit_lesion(self, edit: LesionEdit, voxel: Voxel, *, whole: bool = False) -> bool:
         """Remove or add the island at a (column, row, slice), or with `whole` its lesion. Returns whether there was any."""
         images, result = self.images, self.result
-        study = images.study()
+        study = self._study_in(images)
         if not (result and study.holds(voxel)):
             return False
         masks = result.masks(images, 0)
