@@ -3,15 +3,17 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from cardiacmr.editing.corrections import Corrections
 from cardiacmr.errors import InputError
 from cardiacmr.examination import LongAxisView
-from cardiacmr.measure.cine.tracking import track_apex
+from cardiacmr.measure.cine.tracking import track_apex, track_valve_points
 from cardiacmr.measure.long_axis import planes
-from cardiacmr.measure.long_axis.following import with_outlines, with_tracks
+from cardiacmr.measure.long_axis.following import with_outlines
 from cardiacmr.measure.long_axis.proposal import Proposal
-from cardiacmr.options import ApexPoint, AtrialOutline, AtrialSeed, Atrium, CineOptions, Valve
+from cardiacmr.measure.long_axis.shifts import view_shifts
+from cardiacmr.options import ApexPoint, AtrialOutline, AtrialSeed, Atrium, CineOptions, Valve, ViewShift
 from cardiacmr.study import Study
 
 _ATRIA: dict[Valve, Atrium] = {"mitral": "la", "tricuspid": "ra"}
@@ -38,9 +40,9 @@ class LongAxisEditor:
         placed = tuple(
             each for each in corrections.valve_points if each.valve in valves and each[:2] in corrections.placed_valves
         )
-        tracked = with_tracks(CineOptions(valve_points=placed), self.study, self._cines)
+        tracked = track_valve_points(placed, self.study, self._cines)
         others = (each for each in corrections.valve_points if each.valve not in valves)
-        corrections = replace(corrections, valve_points=(*others, *tracked.valve_points), view_shifts=tracked.view_shifts)
+        corrections = replace(corrections, valve_points=(*others, *tracked), view_shifts=self._shifts if placed else ())
         if "mitral" in valves and len(corrections.apex_points) == len(corrections.placed_apex):
             corrections = self._with_apex_tracked(corrections)
         for seed in (each for each in corrections.atrial_seeds if each.atrium in map(_ATRIA.get, valves)):
@@ -68,6 +70,10 @@ class LongAxisEditor:
     @property
     def _cines(self) -> list[Study]:
         return [view.study for view in self.views]
+
+    @cached_property
+    def _shifts(self) -> tuple[ViewShift, ...]:
+        return view_shifts(self.study, self._cines)
 
     def _view_of(self, seed: AtrialSeed) -> str:
         index = planes.view_holding(seed.lps_mm, self._cines)

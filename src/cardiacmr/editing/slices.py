@@ -10,7 +10,7 @@ from cardiacmr.editing.image_contours import ImageContours
 from cardiacmr.editing.phases import CAVITIES, PHASE_NAMES
 from cardiacmr.editing.segments import ENDO, EPI, RV, Masks, masks_of
 from cardiacmr.errors import InputError
-from cardiacmr.imaging.regions import areas_of
+from cardiacmr.imaging.areas import areas_of
 from cardiacmr.measure.cine.shares import cut_at_valve_planes
 from cardiacmr.options import VALVES, CineOptions, Share
 from cardiacmr.results import as_cine

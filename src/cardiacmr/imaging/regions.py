@@ -6,11 +6,6 @@ from scipy import ndimage
 IN_PLANE = np.pad(ndimage.generate_binary_structure(2, 1)[None], ((1, 1), (0, 0), (0, 0)))
 
 
-def areas_of(masks: np.ndarray) -> np.ndarray:
-    """The number of pixels in each of (..., height, width). NumPy counts whole arrays ten times as fast as along axes."""
-    return np.reshape([np.count_nonzero(image) for image in masks.reshape(-1, *masks.shape[-2:])], masks.shape[:-2])
-
-
 def box_sum(images: np.ndarray) -> np.ndarray:
     """The sum over each pixel's 3 x 3 neighbourhood. Past the edge, the edge repeats."""
     padded = np.pad(images, ((0, 0), (1, 1), (1, 1)), "edge")

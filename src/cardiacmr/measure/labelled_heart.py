@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from cardiacmr.errors import InputError
+from cardiacmr.imaging.areas import areas_of
 from cardiacmr.imaging.polar import Polar, centroids
-from cardiacmr.imaging.regions import areas_of
 from cardiacmr.measure.checks.label_scheme import SCHEME
 from cardiacmr.study import Label, Study, Ventricle, wall_of
 

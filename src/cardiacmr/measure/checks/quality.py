@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from cardiacmr.imaging.regions import areas_of
+from cardiacmr.imaging.areas import areas_of
 from cardiacmr.measure.cine.function import MIN_CURVE_PHASES
 from cardiacmr.measure.labelled_heart import CLOSED_RING_THRESHOLD, LabelledHeart
 from cardiacmr.results.warnings import measuring as warn

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -21,6 +22,8 @@ _DOUBTFUL_SPREAD_FRACTION = 0.35  # of its excursion
 _MIN_PATCH_WEIGHT = 0.1
 _HARMONICS = 10  # of a closed beat
 _VENTRICLE_RADIUS_MM = 35.0
+_TRACKS: WeakKeyDictionary[Study, dict[tuple[float, ...], tuple[np.ndarray, bool]]] = WeakKeyDictionary()
+"""By view, for as long as it exists, so that a reader who moves one hinge does not wait for the others."""
 
 
 class _Motion(NamedTuple):
@@ -144,12 +147,15 @@ def _motion(place: np.ndarray, phase: int, axis: np.ndarray, study: Study, view:
     """The mean of several patches around `place`. One that does not move in step with the contraction counts for less."""
     steps, pixel_mm = view.geometry.voxel_to_lps[:3, 1::-1], view.geometry.pixel_mm
     heading = axis @ steps / pixel_mm
-    heading = planes.unit(heading) if heading.any() else np.array([1.0, 0.0])
+    heading = planes.unit(heading.round(4)) if heading.any() else np.array([1.0, 0.0])
     wanted, own = planes.cycle_fractions(study, view)
     start, closed = int(planes.nearest_frames(study, view)[phase]), is_whole_cycle(view) and own[-1] < 1
     pixel, paths, diverged = planes.voxels_at(view, place)[1::-1], [], []
     for size_mm, offset_mm in _PATCHES_MM:
-        path, lost = track(view.pixels[:, 0], pixel_mm, start, pixel + offset_mm * heading / pixel_mm, heading, size_mm)
+        centre, known = (pixel + offset_mm * heading / pixel_mm).round(2), _TRACKS.setdefault(view, {})
+        if (patch := (start, size_mm, *centre, *heading)) not in known:
+            known[patch] = track(view.pixels[:, 0], pixel_mm, start, centre, heading, size_mm)
+        path, lost = known[patch]
         if closed:
             path = np.fft.irfft(np.fft.rfft(path, axis=0)[: _HARMONICS + 1], len(path), axis=0)
         paths.append(np.column_stack([np.interp(wanted, own, each, period=1 if closed else None) for each in steps @ path.T]))

@@ -8,7 +8,7 @@ from cardiacmr.examination import LongAxisView
 from cardiacmr.measure.cine.tracking import track_apex, track_valve_points
 from cardiacmr.measure.long_axis.atria import find_outlines, following_placed
 from cardiacmr.measure.long_axis.checks import check_long_axis
-from cardiacmr.measure.long_axis.shifts import view_shift
+from cardiacmr.measure.long_axis.shifts import view_shifts
 from cardiacmr.options import AtrialOutline, Atrium, CineOptions, ViewName
 from cardiacmr.study import Study
 
@@ -18,13 +18,9 @@ def with_tracks(options: CineOptions, study: Study, views: Sequence[Study]) -> C
     check_long_axis(study, options)
     if not (options.valve_points and views):
         return options
-    hinges, shifts = track_valve_points(options.valve_points, study, views), tuple(view_shift(study, view) for view in views)
-    return replace(
-        options,
-        valve_points=hinges,
-        apex_points=track_apex(options.apex_points, hinges, study, views),
-        view_shifts=shifts if any(any(each.shift_mm) for each in shifts) else (),
-    )
+    hinges = track_valve_points(options.valve_points, study, views)
+    apex = track_apex(options.apex_points, hinges, study, views)
+    return replace(options, valve_points=hinges, apex_points=apex, view_shifts=view_shifts(study, views))
 
 
 def with_outlines(options: CineOptions, study: Study, views: Sequence[LongAxisView]) -> CineOptions:

@@ -16,6 +16,12 @@ _MIN_CORRELATION = 0.6
 _MIN_GAIN = 0.25  # the fraction of the mismatch that a shift must remove to be believed
 
 
+def view_shifts(study: Study, views: Sequence[Study]) -> tuple[ViewShift, ...]:
+    """Each view's, or none where no view is shifted."""
+    shifts = tuple(view_shift(study, view) for view in views)
+    return shifts if any(any(each.shift_mm) for each in shifts) else ()
+
+
 def view_shift(study: Study, view: Study) -> ViewShift:
     """The shift within the view's plane that best matches the moving heart in both. It is 0 unless it clearly matches better."""
     normal, origin_mm = planes.normal_of(view), view.geometry.voxel_to_lps[:3, 3]

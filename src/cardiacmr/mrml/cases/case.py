@@ -66,6 +66,7 @@ class Case:
         self.is_usable = True
         self._results: dict[Any, Result] = {}
         self._measured: Any = None  # what `analysis` was made from
+        self._corrections: tuple[dict[str, Any], Corrections] = {}, Corrections()
         self._study: tuple[Any, Study] | None = None
         self.has_outdated_surfaces = False
 
@@ -101,7 +102,10 @@ class Case:
         result = self.result
         points: dict[str, Any] = {name: self.points.voxels(role) for name, role in _OF_THE_MARKUPS.items()}
         points["seed"] = next(iter(points["seed"]), None)
-        return Corrections.from_json({**self.state.corrections, **(result.state.corrections if result else {}), **points})
+        stored = {**self.state.corrections, **(result.state.corrections if result else {}), **points}
+        if stored != self._corrections[0]:
+            self._corrections = stored, Corrections.from_json(stored)
+        return self._corrections[1]
 
     def correct(self, corrections: Corrections) -> None:
         """Write them into the scene. The examination's other stack gets the patient's details too."""

@@ -169,11 +169,13 @@ class ScarCase(Case):
 
     def set_threshold(self, threshold: float, index: int | None = None) -> None:
         """Segment the stack, or the slice `index` alone, at a grey level. The method's result and edited scar are kept."""
+        from cardiacmr.scar import segment_scar  # needs packages that Slicer lacks at first
+
         shown, result, corrections = self.current(), self.result, self.corrections
         assert result
         options = replace(self.options(), threshold=threshold)
         options = replace(options, parameters={"published": True}) if corrections.all_above else options
-        found = analyse_scar(shown.study, options, contours=shown.segmentation.labels).segmentation
+        found = segment_scar(shown.study, options, shown.segmentation.labels)
         if index is None:
             self._show_thresholded(shown, result, found)
         else:

@@ -36,7 +36,7 @@ class Curve:
         return self._node if in_scene(self._node) else None
 
     def surface_of(self, mask: np.ndarray, images: Images) -> Any:
-        """The tubes around a (slice, row, column) mask, in world coordinates. Slice views cut a surface again only if it is new."""
+        """The tubes around a (slice, row, column) mask, in world coordinates. The same mask gives the same surface."""
         if (made_for := (digest(mask), images.voxel_to_world.tobytes())) != self._last[0]:
             self._last = made_for, self._tubes(mask, images)
         return self._last[1]
@@ -74,7 +74,7 @@ class Curve:
             display.SetVisibility2D(True)
             display.SetSliceIntersectionThickness(_LINE_PIXELS)
             display.SetSliceIntersectionOpacity(self._opacity)
-        if self._node.GetPolyData() is not surface:
+        if self._node.GetPolyData() is not surface:  # the slice views would cut it again
             self._node.SetAndObservePolyData(surface)
 
     def remove(self) -> None:
@@ -141,9 +141,10 @@ class Curves:
 
 def _outline_pixels(segmentation: Any, opacity: float) -> None:
     if in_scene(segmentation) and (display := segmentation.GetDisplayNode()):
-        for key in _CONTOURS:
-            if segmentation.GetSegmentation().GetSegment(key) and display.GetSegmentOpacity2DOutline(key) == 1 - opacity:
-                display.SetSegmentOpacity2DOutline(key, opacity)
+        with slicer.util.NodeModify(display):
+            for key in _CONTOURS:
+                if segmentation.GetSegmentation().GetSegment(key) and display.GetSegmentOpacity2DOutline(key) == 1 - opacity:
+                    display.SetSegmentOpacity2DOutline(key, opacity)
 
 
 def _masks(analysis: Analysis, phase: int) -> Iterator[np.ndarray]:

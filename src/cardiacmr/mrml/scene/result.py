@@ -74,9 +74,10 @@ class Result:
 
     def _style(self, keys: tuple[str, ...]) -> None:
         display = self.segmentation.GetDisplayNode()
-        for key in keys:
-            display.SetSegmentOpacity2DFill(key, _FILL_OPACITIES.get(key, 0.0))
-            display.SetSegmentOpacity2DOutline(key, float(key not in (GREY_ZONE, PAPILLARY)))
+        with slicer.util.NodeModify(display):  # or the views would be updated for each value
+            for key in keys:
+                display.SetSegmentOpacity2DFill(key, _FILL_OPACITIES.get(key, 0.0))
+                display.SetSegmentOpacity2DOutline(key, float(key not in (GREY_ZONE, PAPILLARY)))
 
     @property
     def state(self) -> ResultState:

@@ -45,6 +45,7 @@ class LongAxisMarks:
         self._pointer, self._proposed = Tool("Fiducial", "Mark"), Tool("Fiducial", "Proposed points")
         self._target: tuple[Target, str] = "apex", ""
         self._proposal: tuple[Any, Proposal] = None, Proposal()
+        self._editor: tuple[Any, LongAxisEditor] | None = None
         self.problem: InputError | None = None
 
     @property
@@ -52,9 +53,15 @@ class LongAxisMarks:
         return [self._pointer, self._proposed, *(tool for tool, _, _ in self._shown.values())]
 
     def editor(self) -> LongAxisEditor:
-        case, study = self._case, untransformed_study(self._case.images)
-        cines = [untransformed_study(Images(volume)) for volume in case.long_axes.volumes]
-        return LongAxisEditor(study, named_views(cines, study, case.result.read(case.images).labels if case.result else None))
+        """The same one, with what it has worked out, until the images or the result are other ones."""
+        case = self._case
+        stacks = [case.images, *map(Images, case.long_axes.volumes)]
+        made_for = case.result, [images.signature() for images in stacks]
+        if not self._editor or self._editor[0] != made_for:
+            study, *cines = map(untransformed_study, stacks)
+            views = named_views(cines, study, case.result.read(case.images).labels if case.result else None)
+            self._editor = made_for, LongAxisEditor(study, views)
+        return self._editor[1]
 
     @property
     def proposal(self) -> Proposal:

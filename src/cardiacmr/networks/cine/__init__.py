@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from cardiacmr.imaging.regions import areas_of
+from cardiacmr.imaging.areas import areas_of
 from cardiacmr.imaging.symmetry import canonical
 from cardiacmr.measure.cine.function import MIN_CURVE_PHASES, is_whole_cycle
 from cardiacmr.networks.cine.anatomy import CAVITY, RV, labels_of, presence_in
@@ -44,8 +44,7 @@ def segment_ventricles(study: Study, seed: Voxel | None, weights: str, progress:
     presence = presence_in(maps, thresholds)
     found = labels_of(maps, window, presence, thresholds)
     discs_ml = {
-        side: areas_of(found == label.value) * study.geometry.voxel_ml
-        for side, label in (("lv", Label.CAVITY), ("rv", Label.RV))
+        side: areas_of(found == label.value) * study.geometry.voxel_ml for side, label in (("lv", Label.CAVITY), ("rv", Label.RV))
     }
     check_heart(presence["lv"], discs_ml["lv"] * magnification**3, thresholds)
     check_bright_blood(pixels[0][(..., *window.box)], found[0], MIN_CONTRAST)

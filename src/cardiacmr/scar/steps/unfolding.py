@@ -21,7 +21,7 @@ class Unfolding:
 
     def __init__(self, myocardium: Myocardium) -> None:
         self._myocardium = myocardium
-        reach_mm = np.hypot(*np.multiply(myocardium.mask.shape[1:], myocardium.pixel_mm))
+        reach_mm = _radii_mm(myocardium).max() + 2 * max(myocardium.pixel_mm)
         self._polar = Polar(myocardium.centres, myocardium.pixel_mm, ANGLES, int(reach_mm / STEP_MM), STEP_MM)
         wall = self._polar.sample(myocardium.mask)
         self._thickness = wall.sum(-1) * STEP_MM
@@ -51,12 +51,12 @@ class Radial:
 
     def __init__(self, myocardium: Myocardium) -> None:
         self._mask = myocardium.mask
-        _, radii_mm = Polar(myocardium.centres, myocardium.pixel_mm).coordinates(self._mask.shape)
-        steps = int(radii_mm[self._mask].max() / RADIAL_STEP_MM) + 3
+        radii_mm = _radii_mm(myocardium)
+        steps = int(radii_mm.max() / RADIAL_STEP_MM) + 3
         self._polar = Polar(myocardium.centres, myocardium.pixel_mm, ANGLES, steps, RADIAL_STEP_MM)
         self._cover = self._polar.sample(self._mask)
         self.valid = self._cover > MIN_COVER
-        self.spacing_mm = (myocardium.slice_mm, 2 * np.pi * float(radii_mm[self._mask].mean()) / ANGLES, RADIAL_STEP_MM)
+        self.spacing_mm = (myocardium.slice_mm, 2 * np.pi * float(radii_mm.mean()) / ANGLES, RADIAL_STEP_MM)
 
     def unfold(self, values: np.ndarray) -> np.ndarray:
         return self._polar.sample(values * self._mask) / np.maximum(self._cover, MIN_COVER)
@@ -79,6 +79,11 @@ class Cartesian:
 
     def fold(self, mask: np.ndarray) -> np.ndarray:
         return mask[:, : self._rows]
+
+
+def _radii_mm(myocardium: Myocardium) -> np.ndarray:
+    """Of each voxel of the wall, from its slice's centre."""
+    return Polar(myocardium.centres, myocardium.pixel_mm).coordinates(myocardium.mask.shape)[1][myocardium.mask]
 
 
 Sites = Unfolding | Radial | Cartesian
