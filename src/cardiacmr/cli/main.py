@@ -31,7 +31,7 @@ def main(words: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are small, and its idle threads spin
-    gc.set_threshold(100_000)  # imports make many objects and no garbage
+    gc.set_threshold(300_000)  # imports make many objects and no garbage
     code = _run(sys.argv[1:])
     gc.freeze()  # spares the interpreter a last garbage collection as it exits
     return code

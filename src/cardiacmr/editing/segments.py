@@ -9,6 +9,7 @@ from base64 import b64decode, b64encode
 
 import numpy as np
 
+from cardiacmr.imaging.areas import box_of
 from cardiacmr.imaging.regions import without_holes
 from cardiacmr.study import Label, scar_of, wall_of
 
@@ -52,13 +53,6 @@ def filled(mask: np.ndarray) -> np.ndarray:
     whole, box = mask.copy(), box_of(mask)
     whole[box] = without_holes(mask[box])
     return whole
-
-
-def box_of(mask: np.ndarray) -> tuple[slice, ...]:
-    """The bounding box of a (slice, row, column) mask."""
-    image = np.asarray(mask.any(0))
-    used = map(np.flatnonzero, (mask.any((1, 2)), image.any(1), image.any(0)))
-    return tuple(slice(int(indices[0]), int(indices[-1]) + 1) if indices.size else slice(0, 0) for indices in used)
 
 
 def digest(mask: np.ndarray) -> int:

@@ -4,6 +4,8 @@ import numpy as np
 from scipy import ndimage
 
 from cardiacmr.errors import InputError
+from cardiacmr.imaging.areas import box_of
+from cardiacmr.imaging.regions import IN_PLANE, without_holes
 from cardiacmr.study import Label
 
 
@@ -21,33 +23,34 @@ def heaviest_region(mask: np.ndarray, weight: np.ndarray) -> np.ndarray:
     return regions == sums.argmax() if sums.any() else np.zeros_like(mask)
 
 
-def solid(mask: np.ndarray) -> np.ndarray:
-    """The largest region of a 2D mask, without holes."""
-    regions, count = ndimage.label(mask)
-    if count > 1:
-        mask = regions == np.bincount(regions[mask]).argmax()
-    gaps, count = ndimage.label(~mask)
-    return gaps != np.bincount(gaps[~mask]).argmax() if count > 1 else mask
+def solid(masks: np.ndarray) -> np.ndarray:
+    """The largest region in each image of a stack, without holes."""
+    regions, count = ndimage.label(masks, IN_PLANE)
+    if count > masks.any((1, 2)).sum():
+        masks = np.array([image == np.bincount(image[image > 0], minlength=2)[1:].argmax() + 1 for image in regions])
+    return without_holes(masks)
 
 
 def left_ventricle(cavity: np.ndarray, muscle: np.ndarray, inside: np.ndarray, cavity_weight: float = 1.0) -> np.ndarray:
     """Labels from the (slice, row, column) probabilities of cavity and muscle, on the slices marked `inside`."""
-    both = cavity + muscle
-    whole = (both > 0.5) & inside[:, None, None]
-    whole = heaviest_region(whole, both)
-    labels = np.zeros(cavity.shape, np.uint8)
-    for k in np.flatnonzero(whole.any((1, 2))):
-        outline = solid(whole[k])
-        labels[k][outline] = Label.MYOCARDIUM
-        labels[k][solid(outline & (cavity_weight * cavity[k] > muscle[k]))] = Label.CAVITY
+    both, labels = cavity + muscle, np.zeros(cavity.shape, np.uint8)
+    box, outline = _ventricle(both, inside, 0.5)
+    labels[box][outline] = Label.MYOCARDIUM
+    labels[box][solid(outline & (cavity_weight * cavity[box] > muscle[box]))] = Label.CAVITY
     return labels
 
 
 def add_right_ventricle(labels: np.ndarray, probability: np.ndarray, inside: np.ndarray, threshold: float) -> None:
     """Label one connected RV cavity, in place, on the slices marked `inside`. It never overwrites the LV."""
-    rv = heaviest_region((probability > threshold) & inside[:, None, None], probability)
-    for k in np.flatnonzero(rv.any((1, 2))):
-        labels[k][solid(rv[k]) & (labels[k] == 0)] = Label.RV
+    box, rv = _ventricle(probability, inside, threshold)
+    labels[box][rv & (labels[box] == 0)] = Label.RV
+
+
+def _ventricle(probability: np.ndarray, inside: np.ndarray, threshold: float) -> tuple[tuple[slice, ...], np.ndarray]:
+    """The box of all that exceeds the threshold, and in it the one solid region that is most probable."""
+    likely = (probability > threshold) & inside[:, None, None]
+    box = box_of(likely) if likely.any() else np.s_[:1, :1, :1]
+    return box, solid(heaviest_region(likely[box], probability[box]))
 
 
 def check_bright_blood(pixels: np.ndarray, labels: np.ndarray, min_contrast: float) -> None:

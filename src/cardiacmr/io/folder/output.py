@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -122,8 +123,9 @@ def staged_analysis(
     if anonymous:
         analysis = anonymised(analysis)
         corrections = corrections and replace(corrections, age_years=None, sex=None)
-    with locked(folder), staged(folder) as stage:
+    with locked(folder), staged(folder) as stage, ThreadPoolExecutor(1) as pool:
         check_output(folder, overwrite=overwrite, anonymous=anonymous)  # another run may have come first
+        stamping = None if anonymous else pool.submit(stamp_in, header_of(analysis.study))  # it is slow on purpose
         for name, voxels in _volumes_by_file(analysis).items():
             valve_planes = analysis.segmentation.parameters.get(PARAMETER) if name == LABELS else None
             write_nifti(stage.folder / name, voxels, analysis.study, valve_planes)
@@ -142,7 +144,7 @@ def staged_analysis(
             method_warnings=analysis.segmentation.warnings,
             drawn_papillary=analysis.segmentation.papillary is not None,
         )
-        stamp = None if anonymous else stamp_in(header_of(analysis.study))
+        stamp = stamping.result() if stamping else None
         yield lambda: commit_with_manifest(stage, manifest, ours, last=RESULTS, stamp=stamp)
 
 

@@ -9,7 +9,8 @@ import slicer
 from vtk.util.numpy_support import numpy_to_vtk, vtk_to_numpy
 
 from cardiacmr import palette
-from cardiacmr.editing.segments import ENDO, EPI, GREY_ZONE, MVO, PAPILLARY, REJECTED, RV, SCAR, box_of
+from cardiacmr.editing.segments import ENDO, EPI, GREY_ZONE, MVO, PAPILLARY, REJECTED, RV, SCAR
+from cardiacmr.imaging.areas import box_of
 from cardiacmr.io.exports.terminology import SEGMENTS
 from cardiacmr.mrml.scene.nodes import matrix_from
 from cardiacmr.study import Label

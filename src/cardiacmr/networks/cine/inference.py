@@ -56,12 +56,14 @@ def class_maps(images: np.ndarray, ensemble: Ensemble, progress: Progress) -> np
     def predict(job: tuple[list[int], int]) -> np.ndarray:
         return ensemble.probabilities(images[job[0]][None], job[1])[1:].swapaxes(0, 1)
 
-    maps, runs = np.zeros((count, 3, *images.shape[1:]), np.float32), np.zeros(count, np.float32)
+    maps, runs = np.empty((count, 3, *images.shape[1:]), np.float32), np.zeros(count, np.float32)
     for done, ((pair, _), found) in enumerate(zip(jobs, on_all_cores(predict, jobs, MAX_PARALLEL_PAIRS), strict=True), 1):
-        maps[pair] += found
-        runs[pair] += 1
+        for phase, probabilities in zip(pair, found, strict=True):
+            maps[phase] = maps[phase] + probabilities if runs[phase] else probabilities
+            runs[phase] += 1
         progress(0.1 + 0.8 * done / len(jobs), "Segmenting")
-    return np.divide(maps, runs.reshape(-1, 1, 1, 1, 1), out=maps)
+    maps[runs > 1] /= runs[runs > 1].reshape(-1, 1, 1, 1, 1)
+    return maps
 
 
 def ed_and_es(maps: np.ndarray) -> list[int]:
