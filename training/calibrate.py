@@ -35,6 +35,7 @@ LV_EDV_BIAS = 0.01
 WRONG_EF_POINTS: dict[Literal["lv_ef_percent", "rv_ef_percent"], float] = {"lv_ef_percent": 5, "rv_ef_percent": 10}
 ED, ES = 0, 1
 PROBABILITIES = np.arange(0.25, 0.61, 0.025).round(3).tolist()
+PRESENCES = np.arange(0.65, 0.96, 0.025).round(3).tolist()
 WEIGHTS = np.arange(0.7, 1.31, 0.05).round(2).tolist()
 
 
@@ -71,18 +72,19 @@ def bias(patients: Sequence[Prediction], thresholds: CineThresholds, label: Labe
     return float(np.mean((ours - theirs)[:, phase] / theirs[:, ED]))
 
 
-def wrong_rv_slices(patients: Sequence[Prediction], thresholds: CineThresholds) -> float:
-    """The RV volume in slices that only we or only the experts count, as a fraction of their EDV."""
+def wrong_slices(patients: Sequence[Prediction], thresholds: CineThresholds, label: Label) -> float:
+    """The volume in slices that only we or only the experts count, as a fraction of their EDV."""
     total = 0.0
     for patient in patients:
-        ours, theirs = (np.count_nonzero(each == Label.RV, (2, 3)) for each in (patient.labels(thresholds), patient.truth))
+        ours, theirs = (np.count_nonzero(each == label, (2, 3)) for each in (patient.labels(thresholds), patient.truth))
         total += np.abs(ours - theirs)[(ours == 0) | (theirs == 0)].sum() / theirs[ED].sum()
     return total
 
 
 def calibrated(patients: Sequence[Prediction], thresholds: CineThresholds) -> CineThresholds:
     steps: dict[str, tuple[list[float], Callable[[CineThresholds], float]]] = {
-        "rv_presence": (PROBABILITIES[::-2], lambda each: wrong_rv_slices(patients, each)),  # of equals, the strictest
+        "lv_base_presence_at_es": (PRESENCES, lambda each: wrong_slices(patients, each, Label.CAVITY)),  # of equals, the lowest
+        "rv_presence": (PROBABILITIES[::-2], lambda each: wrong_slices(patients, each, Label.RV)),  # of equals, the highest
         "rv_probability": (PROBABILITIES, lambda each: abs(bias(patients, each, Label.RV, ED))),
         "rv_probability_at_es": (PROBABILITIES, lambda each: abs(bias(patients, each, Label.RV, ES))),
         "cavity_weight": (WEIGHTS, lambda each: abs(bias(patients, each, Label.CAVITY, ED) - LV_EDV_BIAS)),

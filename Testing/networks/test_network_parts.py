@@ -8,7 +8,7 @@ from cardiacmr.errors import InputError
 from cardiacmr.imaging.intensity import without_padding
 from cardiacmr.imaging.symmetry import Symmetry, canonical
 from cardiacmr.imaging.window import Window
-from cardiacmr.networks.cine.anatomy import up_to_base
+from cardiacmr.networks.cine.anatomy import lv_slices, up_to_base
 from cardiacmr.networks.cine.checks import uncertain_end_slices
 from cardiacmr.networks.cine.inference import opposite_phases
 from cardiacmr.networks.cine.outliers import cycle_closes, interpolate_images, interpolate_phases, interpolate_slices
@@ -221,3 +221,13 @@ def test_a_thin_lesion_that_the_networks_blur_ends_where_its_grey_levels_do():
 @pytest.mark.parametrize(("core", "voxels"), [(0.35, 0), (0.45, 2), (0.9, 2)])
 def test_mvo_needs_a_sure_voxel_and_reaches_as_far_as_a_share_of_it(core, voxels):
     assert np.count_nonzero(lesions_in_a_wall(0.95 * square(12), core)[0] == Label.MVO) == voxels
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize(("phases", "counts_at_es"), [(2, False), (20, True)])
+def test_a_doubtful_basal_slice_is_left_out_at_es_only_where_slices_count_wholly(order, phases, counts_at_es):
+    maps = beating_maps(slices=4)[:: 20 // phases] * np.array([1, 1, 0.8, 0.3], np.float32)[:, None, None]
+    presence = np.tile([0.8, 0.97, 0.97, 0.8], (phases, 1))
+    left = lv_slices(maps[:, :, ::order], presence[:, ::order], CINE)[:, ::order]
+    assert left[0].all()
+    assert left[phases // 2].tolist() == [counts_at_es, True, True, True]

@@ -63,6 +63,7 @@ class CineThresholds(Thresholds):
 
     Attributes:
         lv_presence: a slice belongs to the LV above this, and to the RV above `rv_presence`.
+        lv_base_presence_at_es: what the LV's most basal slice needs at ES, in a study without a whole heartbeat.
         rv_probability: a pixel is RV cavity above this at ED, and above `rv_probability_at_es` at ES.
         cavity_weight: multiplies the LV cavity's probability before it is compared with the muscle's.
         min_confidence: a study is refused where its two best slices have a lower LV presence. Adult hearts reach 0.95.
@@ -73,6 +74,7 @@ class CineThresholds(Thresholds):
     FILE = "cine-thresholds.json"
 
     lv_presence: float
+    lv_base_presence_at_es: float
     rv_presence: float
     rv_probability: float
     rv_probability_at_es: float
