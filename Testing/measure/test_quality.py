@@ -107,6 +107,16 @@ def test_a_scar_stack_without_its_base_is_flagged_but_measured(labels):
     assert places(scar(labels[:1, 4:]), "incomplete_coverage") == [(0, 0)]
 
 
+def test_a_wide_last_slice_of_a_tapering_ventricle_lacks_the_apex_only_if_it_stays_wide_in_systole():
+    distance_mm = np.hypot(*np.indices((100, 100)) - 50)
+    radii_mm = np.array([30, 32, 32, 32, 31, 30, 28, 25, 19])[:, None, None]
+    diastole = np.uint8(np.where(distance_mm < radii_mm, 1, 2 * (distance_mm < radii_mm + 8)))
+    systole = np.concatenate([diastole[2:], diastole[-1:], diastole[-1:]])
+    for measure, labels, expected in ((scar, diastole[None], []), (cine, np.stack([diastole, systole]), [(8, 0)])):
+        results = measure(labels, study_of(labels, Geometry.from_spacing(1, 1, 10)))
+        assert places(results, "incomplete_coverage") == expected
+
+
 def test_a_right_ventricle_cut_by_the_image_edge_is_flagged(labels):
     labels[:, 2:5, 40:60, 4:12] = 5
     assert flags(cine(labels)) == {"implausible_value", "stroke_volumes_differ"}, "its volume is small and still"

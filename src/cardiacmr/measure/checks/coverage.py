@@ -12,7 +12,7 @@ _MAX_END_AREA = 0.55
 """In a complete stack, the cavity in the last slice has less than this fraction of the largest cavity's area."""
 _MAX_APEX_AREA_IN_CINE = 0.45
 _MAX_APEX_DIAMETER_MM = 36.0
-"""A last cavity that stays wider than this through the beat is not the apex, even in a dilated ventricle."""
+"""A last cavity that stays wider than this through the beat is not the apex, even in a dilated ventricle. In diastole alone it may be."""
 _MAX_OFF_AXIS_DEG = 25.0
 BASE_MM = 20.0
 """The length of the base, over which the taper is measured."""
@@ -33,8 +33,8 @@ def coverage_warnings(heart: LabelledHeart, apex_direction: int | None, ed: int,
     starts_wide = discs[first] > _MAX_END_AREA * discs.max()
     if starts_wide and (apex_direction is None or (not lacks_apex and _lacks_base(heart, apex_direction, ed, es))):
         yield warn.STOPS_SHORT(end="base" if apex_direction else "end", slice=first, phase=ed)
-    narrowest_ml = heart.cavity_ml[[ed, ed if es is None else es], last].min()
-    if lacks_apex or 2 * heart.disc_radius_mm(narrowest_ml) > _MAX_APEX_DIAMETER_MM:
+    stays_wide = es is not None and 2 * heart.disc_radius_mm(heart.cavity_ml[[ed, es], last].min()) > _MAX_APEX_DIAMETER_MM
+    if lacks_apex or stays_wide:
         yield warn.STOPS_SHORT(end="apex" if apex_direction else "end", slice=last, phase=ed)
     if (touching := _edge_pixels(heart.cavity[ed] | heart.wall[ed])).any():
         yield warn.LV_CUT(slice=int(touching.argmax()), phase=ed)
