@@ -51,9 +51,10 @@ SMALL_SCAR = WarningKind(
 )
 POSSIBLE_SCAR = WarningKind(
     "uncertain_scar",
-    "note",
+    "check",
     "No scar was labelled, but part of the wall on this slice may be enhanced.",
     "Check this slice for enhancement.",
+    concerns=("enhancement",),
 )
 GHOSTING = WarningKind(
     "ghosting",

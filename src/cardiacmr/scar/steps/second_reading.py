@@ -9,7 +9,7 @@ from cardiacmr.scar.steps.layer_profiles import ARC_THRESHOLDS, RING_THRESHOLD, 
 from cardiacmr.scar.steps.wall import Wall
 from cardiacmr.study import Label, Notice, Segmentation, scar_of
 
-MIN_AGREEMENT = 0.65  # fitted by `python -m training.scar_checks`
+MIN_AGREEMENT = 0.69  # fitted by `python -m training.scar_checks`
 MIN_CONTRAST_TO_NOISE = 4.0  # of blood against remote muscle; set by design, for a note only
 THRESHOLD_FRACTION = 0.6  # of the labelled scar's median enhancement, which is about half of its peak
 SMOOTHING_MM = 1.0
