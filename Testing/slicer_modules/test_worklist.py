@@ -4,6 +4,7 @@ import csv
 import json
 import shutil
 
+import numpy as np
 import pytest
 import slicer
 from filelock import FileLock
@@ -12,6 +13,7 @@ from cardiacmr import phantom
 from cardiacmr.cli.main import main
 from cardiacmr.io.folder.review_file import read_review
 from cardiacmr.mrml.cases import cine as cine_module
+from cardiacmr.mrml.display import views
 from cardiacmr.phantom.dicom import write_examination
 
 from .conftest import SMALL
@@ -105,6 +107,24 @@ def test_unsigned_work_is_on_disk_at_once_and_comes_back_whole(host, cine_panel,
     assert (again.reading.review, results_in(batch / "a")) == (review, stored)
     for analysis, expected in zip(again.reading.exam.analyses, numbers, strict=True):
         assert_same_numbers(analysis.results, expected)
+
+
+@pytest.mark.parametrize("signed", [False, True])
+def test_a_segment_of_the_readers_own_comes_back_in_its_phase(host, cine_panel, batch, signed):
+    case = open_study(host, cine_panel, "a")
+    views.go_to(case.images, phase=2)
+    node, mask = case.result.segmentation, np.zeros(case.images.shape[1:], np.uint8)
+    mask[4, 20:25, 30:33] = 1
+    key = node.GetSegmentation().AddEmptySegment("", "Thrombus", (0.25, 0.5, 1))
+    slicer.util.updateSegmentBinaryLabelmapFromArray(mask, node, key, case.volume)
+    host.settle()
+    sign(host, cine_panel) if signed else open_study(host, cine_panel, "b")
+    again = open_study(host, cine_panel, "a")
+    assert again.reading.review.status == ("signed" if signed else "in_progress")
+    views.go_to(again.images, phase=2)
+    segment = again.result.segmentation.GetSegmentation().GetSegment(key)
+    assert (segment.GetName(), segment.GetColor()) == ("Thrombus", (0.25, 0.5, 1))
+    assert np.array_equal(slicer.util.arrayFromSegmentBinaryLabelmap(again.result.segmentation, key, again.volume), mask)
 
 
 def test_a_study_that_another_reader_has_open_is_refused_and_passed_over(host, cine_panel, batch):

@@ -12,7 +12,7 @@ _MAX_END_AREA = 0.55
 """In a complete stack, the cavity in the last slice has less than this fraction of the largest cavity's area."""
 _MAX_APEX_AREA_IN_CINE = 0.45
 _MAX_APEX_DIAMETER_MM = 36.0
-"""A last cavity that stays wider than this through the beat is not the apex, even in a dilated ventricle. In diastole alone it may be."""
+"""A last cavity that stays wider than this in systole too is not the apex, even in a dilated ventricle."""
 _MAX_OFF_AXIS_DEG = 25.0
 BASE_MM = 20.0
 """The length of the base, over which the taper is measured."""

@@ -14,7 +14,7 @@ from cardiacmr.errors import InputError
 from cardiacmr.measure.assembly import plain
 from cardiacmr.mrml.scene.images import VOLUME, Images, fill_volume
 from cardiacmr.mrml.scene.nodes import add_node, file_under, parent_item, referenced, remove_node
-from cardiacmr.mrml.scene.segments import LABELMAP, find_segment, read_mask, write_masks
+from cardiacmr.mrml.scene.segments import LABELMAP, find_segment, mask_of, write_masks
 from cardiacmr.mrml.scene.state import ResultState
 from cardiacmr.study import Label, Notice, Segmentation, wall_of
 
@@ -151,7 +151,7 @@ class Result:
                 for each in frame.GetSegmentIDs()
                 for segment in [frame.GetSegment(each)]
             ]
-            for frame in self._frames(len(images.frames))
+            for frame in self.frames(images)
         ]
 
     def read(self, images: Images) -> Segmentation:
@@ -257,13 +257,9 @@ class Result:
         )
 
     def masks(self, images: Images, phase: int) -> Masks:
-        frame, grid, shape, masks = self._frames(len(images.frames))[phase], images.grid, images.shape[1:], {}
+        frame, grid, shape = self.frames(images)[phase], images.grid, images.shape[1:]
         frame.CreateRepresentation(LABELMAP)
-        for key in self.state.digests[phase]:
-            segment = frame.GetSegment(find_segment(frame, key))
-            image, value = (segment.GetRepresentation(LABELMAP), segment.GetLabelValue()) if segment else (None, 0)
-            masks[key] = read_mask(image, value, grid, shape)
-        return masks
+        return {key: mask_of(frame.GetSegment(find_segment(frame, key)), grid, shape) for key in self.state.digests[phase]}
 
     def write(self, images: Images, changes: Mapping[int, Mapping[str, np.ndarray | None]]) -> None:
         """An edit of some phases. None removes a segment."""
@@ -287,9 +283,9 @@ class Result:
         ]:
             remove_node(node)
 
-    def _frames(self, phases: int) -> list[Any]:
+    def frames(self, images: Images) -> list[Any]:
         """The `vtkSegmentation` of each phase."""
-        return [node.GetSegmentation() for node in self._frame_nodes(phases)]
+        return [node.GetSegmentation() for node in self._frame_nodes(len(images.frames))]
 
     def _frame_nodes(self, phases: int) -> list[Any]:
         sequence = self.sequence

@@ -1,6 +1,6 @@
 """Masks to the segments of a Slicer segmentation, and back."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -41,20 +41,30 @@ def find_segment(segmentation: Any, key: str) -> str:
 def write_masks(segmentation: Any, masks: Mapping[str, np.ndarray], grid: np.ndarray) -> None:
     """Replace these segments, adding those that are missing. Each gets a layer of its own, cropped to its content."""
     for key, mask in masks.items():
-        image = _image_of(mask, grid)
         if segment_id := find_segment(segmentation, key):
             segmentation.SeparateSegmentLabelmap(segment_id)
             segment = segmentation.GetSegment(segment_id)
             segment.SetLabelValue(1)
-            segment.GetRepresentation(LABELMAP).DeepCopy(image)
+            segment.GetRepresentation(LABELMAP).DeepCopy(_image_of(mask, grid))
             segment.GetRepresentation(LABELMAP).Modified()
         else:
-            segment = slicer.vtkSegment()
-            segment.SetName(LOOKS[key].name)
-            segment.SetColor(LOOKS[key].colour)
+            segment = new_segment(LOOKS[key].name, LOOKS[key].colour, mask, grid)
             segment.SetTerminology(LOOKS[key].terminology)
-            segment.AddRepresentation(LABELMAP, image)
             segmentation.AddSegment(segment, key)
+
+
+def new_segment(name: str, colour: Sequence[float], mask: np.ndarray, grid: np.ndarray) -> Any:
+    segment = slicer.vtkSegment()
+    segment.SetName(name)
+    segment.SetColor(colour)
+    segment.AddRepresentation(LABELMAP, _image_of(mask, grid))
+    return segment
+
+
+def mask_of(segment: Any, grid: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """A segment on the study's voxels. It is empty for None."""
+    image, value = (segment.GetRepresentation(LABELMAP), segment.GetLabelValue()) if segment else (None, 0)
+    return read_mask(image, value, grid, shape)
 
 
 def read_mask(image: Any, value: int, grid: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:

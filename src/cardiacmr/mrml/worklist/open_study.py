@@ -20,6 +20,7 @@ from cardiacmr.mrml.export import prepare_writing
 from cardiacmr.mrml.logic import LOGICS, remove_examination
 from cardiacmr.mrml.scene.drafts import Draft
 from cardiacmr.mrml.scene.nodes import in_scene
+from cardiacmr.mrml.scene.own_segments import OwnSegment, add_own_segments, own_segments_of
 from cardiacmr.mrml.scene.state import CaseState
 from cardiacmr.mrml.worklist.loading import LoadedStack, LoadedStudy, job_of
 
@@ -58,7 +59,11 @@ class OpenStudy:
         self._saved, folder = self._state(), self.entry.folder
         stored = StoredReview(reading.review, {each.task: self._stored_corrections(each) for each in reading.cases})
         prior = "" if self._is_anonymous else self.case.state.prior  # a path often names the patient
-        contents = {each.task: each.history.present.content for each in reading.cases if each.history.present}
+        drafts = {
+            each.task: Draft(each.history.present.content, "", prior, _own_segments(each))
+            for each in reading.cases
+            if each.history.present
+        }
         job = replace(job_of(self.entry), anonymous=self._is_anonymous)
         is_signed, is_news = stored.review.status == "signed", stored.review.status != self._listed_status
         exam, write = reading.exam, prepare_writing(self.case, job, folder, self.exports, overwrite=True) if is_signed else None
@@ -66,8 +71,8 @@ class OpenStudy:
 
         def save(review: StoredReview) -> None:
             parts = job.part_folders(folder)
-            drafts = {task: Draft(each, digest_of(parts[task] / LABELS), prior).as_bytes() for task, each in contents.items()}
-            write_review(folder, review, drafts)
+            files = {task: each._replace(basis=digest_of(parts[task] / LABELS)).as_bytes() for task, each in drafts.items()}
+            write_review(folder, review, files)
 
         def work() -> None:
             if write:  # the reader's work is safe first, and the signature comes last
@@ -94,7 +99,12 @@ class OpenStudy:
 
     def _state(self) -> list[Any]:
         reading = self.case.reading
-        return [reading.review, self.case.state.prior, *((each.history.present, each.corrections) for each in reading.cases)]
+        work = ((each.history.present, each.corrections, _own_segments(each)) for each in reading.cases)
+        return [reading.review, self.case.state.prior, *work]
+
+
+def _own_segments(case: Case) -> tuple[OwnSegment, ...]:
+    return tuple(own_segments_of(case.result, case.images)) if case.result and case.history.present else ()
 
 
 def _restore(case: Case, loaded: LoadedStack, *, signed: bool) -> None:
@@ -102,6 +112,7 @@ def _restore(case: Case, loaded: LoadedStack, *, signed: bool) -> None:
     result = case.add_result(loaded.segmentation)
     if draft:
         result.restore(case.images, draft.content)
+        add_own_segments(result, case.images, draft.own_segments)
     case.correct(loaded.corrections)
     ranges = {"normal_ranges": results["normal_ranges"], "normal_ranges_note": results["normal_ranges_note"]}
     basis = case.range_basis(loaded.stored_corrections)
