@@ -1,8 +1,6 @@
 """The reader's worklist, which both modules share: the study that is open, the next one being prepared, and saving."""
 
-import ctypes
 import gc
-import platform
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager, suppress
@@ -114,7 +112,7 @@ class Desk:
         finally:
             for work in filter(None, works):
                 self._write(entry, work)
-            qt.QTimer.singleShot(_COLLECT_AFTER_MS, _release_memory)
+            qt.QTimer.singleShot(_COLLECT_AFTER_MS, gc.collect)  # a case's parts refer to each other, and hold its images
 
     def finish(self) -> None:
         """Slicer is about to quit. The scene can no longer be read, and every change has been handed over for saving."""
@@ -154,10 +152,3 @@ def desk() -> Desk:
     made = Desk()
     slicer.app.connect("aboutToQuit()", made.finish)
     return made
-
-
-def _release_memory() -> None:
-    """A closed case's parts refer to each other and hold its images, and glibc keeps what they free unless it is asked."""
-    gc.collect()
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).malloc_trim(0)
