@@ -81,7 +81,9 @@ def test_the_rv_has_flags_of_its_own():
     widths = 35 * CYCLE
     assert levels(cine(with_rv(CYCLE, widths))) == {}
     assert "rv_phases_apart" in codes(cine(with_rv(CYCLE, np.roll(widths, 3))))
-    assert "rv_phases_apart" not in codes(cine(with_rv(CYCLE, np.roll(widths, 3)), rv_ed_phase=3, rv_es_phase=9))
+    apart = with_rv(CYCLE, np.roll(widths, 3))
+    assert "rv_phases_apart" in codes(cine(apart, rv_ed_phase=3, rv_es_phase=9)), "any edit in Slicer fixes the phases"
+    assert "rv_phases_apart" not in codes(cine(apart, rv_ed_phase=0, rv_es_phase=6))
     widths[3] += 10
     assert [phase for _, phase in places(cine(with_rv(CYCLE, widths)), "rv_volume_jump")] == [3]
 

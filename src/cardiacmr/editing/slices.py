@@ -12,7 +12,7 @@ from cardiacmr.editing.segments import ENDO, EPI, RV, Masks, masks_of
 from cardiacmr.errors import InputError
 from cardiacmr.imaging.areas import areas_of
 from cardiacmr.measure.cine.shares import cut_at_valve_planes
-from cardiacmr.options import VALVES, CineOptions, Share
+from cardiacmr.options import VALVES, CineOptions, Share, Valve
 from cardiacmr.results import as_cine
 from cardiacmr.results.analysis import Analysis
 from cardiacmr.study import Segmentation, Study, Ventricle
@@ -90,12 +90,17 @@ def with_slice_share(
     if fraction == 1 and discs.is_inside(phase, index):  # this fills a gap, and leaves the base where it is
         contours.put_in(phase, index)
         return contours.changes, contours.corrections
-    if valve := next((point.valve for point in corrections.valve_points if VALVES.get(point.valve) == ventricle), None):
+    if valve := marked_valve(corrections, ventricle):
         raise InputError(f"The {valve} plane says where this ventricle ends. Drag its points, or clear them.")
     implied = tuple(each for each in corrections.implied_shares if each.ventricle != ventricle)
     return {}, replace(
         corrections, shares=with_share(corrections.shares, share, discs.heights, undoes=undoes), implied_shares=implied
     )
+
+
+def marked_valve(corrections: Corrections, ventricle: Ventricle) -> Valve | None:
+    """The ventricle's valve, if it has points. They then decide its basal slices."""
+    return next((point.valve for point in corrections.valve_points if VALVES.get(point.valve) == ventricle), None)
 
 
 def with_share(shares: Sequence[Share], new: Share, heights: np.ndarray, *, undoes: bool) -> tuple[Share, ...]:

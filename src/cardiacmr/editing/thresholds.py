@@ -18,8 +18,9 @@ def with_slice_threshold(
 ) -> tuple[Masks, Corrections]:
     """The scar and MVO, with one slice taken from the labels that the threshold gives."""
     found, changes = masks_of(thresholded), {key: masks[key].copy() for key in (SCAR, MVO)}
+    again = still_rejected(found[SCAR], masks.get(REJECTED, np.zeros_like(masks[SCAR])), masks[SCAR])
     for key, mask in changes.items():
-        mask[index] = found[key][index] & ~masks[REJECTED][index] if REJECTED in masks else found[key][index]
+        mask[index] = found[key][index] & ~again[index]
     thresholds = dict(corrections.slice_thresholds) | {index: threshold}
     return changes, replace(corrections, slice_thresholds=tuple(sorted(thresholds.items())))
 

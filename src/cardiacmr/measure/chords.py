@@ -50,6 +50,9 @@ class Chords:
 
     With the LV's `shares`, slices that lie above the valve plane are left out. The chords in `outflow`, as `outflow_of` gives
     it, count in no segment. `closed_slices` are those of the stack that show no cavity.
+
+    The thirds begin at the slice `top`, which is the first with a closed ring. With `ed`, the chords of end diastole, it lies as
+    far below the cavity's base as it does there, so that a gap in one phase's basal ring moves no segment onto other muscle.
     """
 
     def __init__(
@@ -59,10 +62,17 @@ class Chords:
         layout: ChordLayout,
         shares: np.ndarray | None = None,
         outflow: np.ndarray | None = None,
+        ed: "Chords | None" = None,
     ) -> None:
-        self.slices = heart.ringed(phase)[:: layout.apex_direction or 1]
-        if shares is not None:
-            self.slices = self.slices[shares[phase, self.slices] >= _MIN_SLICE_SHARE]
+        step, ringed = layout.apex_direction or 1, heart.ringed(phase)
+        counted = np.union1d(ringed, np.flatnonzero(heart.cavity_ml[phase]))[::step]
+        counted = counted if shares is None else counted[shares[phase, counted] >= _MIN_SLICE_SHARE]
+        self.slices = counted[np.isin(counted, ringed)]
+        self.top, self.open_slices = 0, 0
+        if self.slices.size:
+            depths = (self.slices - counted[0]) * step
+            self.open_slices = min(ed.open_slices, depths[-3:][0]) if ed and ed.slices.size else depths[0]
+            self.top, self.slices = counted[0] + step * self.open_slices, self.slices[depths >= self.open_slices]
         self.outflow = np.zeros((len(self.slices), CHORDS_PER_SLICE), bool)
         if outflow is not None:
             revolutions = layout.first_rad / (2 * np.pi) + layout.handedness * np.arange(CHORDS_PER_SLICE) / CHORDS_PER_SLICE
@@ -79,7 +89,7 @@ class Chords:
     @property
     def levels(self) -> np.ndarray:
         """Where the middle of each slice lies, from 0 at the base to 1 at the apex."""
-        depths = np.abs(self.slices - self.slices[:1])
+        depths = np.abs(self.slices - self.top)
         return (depths + 0.5) / (depths.max(initial=0) + 1)
 
     @property

@@ -16,6 +16,7 @@ from cardiacmr.results import Results, by_key
 from cardiacmr.results.common import NormalRange, NormalRanges, Sex
 from cardiacmr.results.quantity import PER_BODY_AREA
 from cardiacmr.results.tasks import TaskResults
+from cardiacmr.results.warnings.reading import STRESS_CINE
 
 ADULT_YEARS = 18
 _ADULTS: dict[Sex, str] = {"male": "men", "female": "women"}
@@ -106,6 +107,8 @@ def _reason_for_no_ranges(results: Results, table: RangeTable) -> str:
     age, sex = results["age_years"], results["sex"]
     if results["task"] != "cine":
         return "ranges are for cine images"
+    if any(warning["code"] == STRESS_CINE.code for warning in results["warnings"]):
+        return "the cine was acquired under stress"
     if age is None:
         return "the patient's age is unknown" if sex else "the patient's age and sex are unknown"
     if age < ADULT_YEARS and all(each.age_from_years >= ADULT_YEARS for each in table.limits):

@@ -9,7 +9,7 @@ from types import MappingProxyType
 from cardiacmr.examination import listed
 from cardiacmr.measure.table import Row, rows_of
 from cardiacmr.report.changes import changes_of, date_of_prior, differences, pairing_caveats, prior_of, wall_motion_comparison
-from cardiacmr.report.scar_findings import scar_sentences, scores_by_reader
+from cardiacmr.report.scar_findings import can_exclude_enhancement, scar_sentences, scores_by_reader
 from cardiacmr.report.segments import segment_readings
 from cardiacmr.report.wall_findings import motion_and_scar, wall_sentences
 from cardiacmr.results import Results
@@ -75,9 +75,10 @@ def findings_of(
         wall = wall_sentences(cine, segments, review, provisional=is_provisional("wall_motion", parts, review))
         lines.append(line("Wall motion", [*wall, *_abnormal(_rows(cine, "wall_motion").values())], "wall_motion"))
     enhancement = [*scar_sentences(scar, review)] if scar else [*_missing("scar", refusals), *scores_by_reader(review)]
+    can_exclude_scar = scar is not None and can_exclude_enhancement(scar, review)
     lines += [
         line(TASKS["scar"].subject, [*enhancement, *_abnormal(_rows(scar, "enhancement", "mvo").values())], "enhancement"),
-        line("Function and scar", [motion_and_scar(segments)], "wall_motion", "enhancement"),
+        line("Function and scar", [motion_and_scar(segments, can_exclude_scar=can_exclude_scar)], "wall_motion", "enhancement"),
         "Thrombus: the reader reports a thrombus." * review.thrombus,
         _comparison(parts, priors, pairings, review),
         *(each for results in parts for each in _open_checks(results, review)),

@@ -13,6 +13,11 @@ from cardiacmr.results.subjects import is_provisional
 _MAX_LESIONS = 3
 _MIN_CERTAIN_MVO_G = 1.0
 """Less MVO than this is a few dozen pixels, which noise or a dark rim can mimic."""
+_LIMITS = {
+    "low_contrast_to_noise": "The images are noisy.",
+    "infarcts_only": "This method looks for infarcts only.",
+    "mvo_not_sought": "This method does not look for microvascular obstruction.",
+}
 
 
 def scar_sentences(results: ScarResults, review: Review) -> Iterator[str]:
@@ -24,13 +29,20 @@ def scar_sentences(results: ScarResults, review: Review) -> Iterator[str]:
         yield from _obstruction(results, review)
     elif set(review.enhancement.values()) - {"none"}:
         yield "none was labelled, so it has no mass."
-    elif is_provisional("enhancement", [results], review):
-        yield "none was labelled, which does not exclude it."
-    else:
+    elif can_exclude_enhancement(results, review):
         yield "none was found."
+    else:
+        yield "none was labelled, which does not exclude it."
     yield from scores_by_reader(review)
-    if any(warning["code"] == "infarcts_only" for warning in results["warnings"]):
-        yield "This method looks for infarcts only."
+    yield from (_LIMITS[code] for code in _LIMITS if code in _codes(results))
+
+
+def can_exclude_enhancement(results: ScarResults, review: Review) -> bool:
+    return not is_provisional("enhancement", [results], review) and "low_contrast_to_noise" not in _codes(results)
+
+
+def _codes(results: ScarResults) -> set[str]:
+    return {warning["code"] for warning in results["warnings"]}
 
 
 def scores_by_reader(review: Review) -> Iterator[str]:

@@ -66,7 +66,8 @@ class SegmentReading(NamedTuple):
 
     @property
     def over_half(self) -> bool:
-        if self.enhancement_by_reader:
+        """A subendocardial infarct may reach three quarters of the wall, so that score leaves the measured value standing."""
+        if self.enhancement_by_reader and self.enhancement != "subendocardial":
             return self.enhancement == "transmural"
         return (self.transmurality_percent or 0) > _HALF_PERCENT
 

@@ -57,11 +57,12 @@ def _abnormal_motion(scored: Sequence[SegmentReading], *, provisional: bool) -> 
     return f"global hypokinesia{worse}.{spared}"
 
 
-def motion_and_scar(segments: Sequence[SegmentReading]) -> str:
+def motion_and_scar(segments: Sequence[SegmentReading], *, can_exclude_scar: bool) -> str:
     """It is empty where no segment with abnormal motion has a known enhancement."""
     weak = [each for each in segments if each.hypokinetic and each.scar_words]
+    wording = _SCAR_WORDS if can_exclude_scar else _SCAR_WORDS | {"scar 0%": "no labelled infarct"}
     phrases = [
-        f"{_SCAR_WORDS.get(words, words)} in {named(numbers)}"
+        f"{wording.get(words, words)} in {named(numbers)}"
         for words in dict.fromkeys((*reversed(_SCAR_WORDS), *(each.scar_words for each in weak)))
         if (numbers := [each.number for each in weak if each.scar_words == words])
     ]

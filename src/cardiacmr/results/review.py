@@ -61,7 +61,7 @@ class Review:
 
     def final_findings(self, automatic: Sequence[str]) -> list[str]:
         """The lines that stand: those that were signed, else the reader's, else the `automatic` ones."""
-        text = self.signed_text if self.status == "signed" else self.text
+        text = (self.status == "signed" and self.signed_text) or self.text  # an anonymous copy has no signed text
         return list(automatic) if text is None else text.splitlines()
 
     def is_text_outdated(self, automatic: Sequence[str]) -> bool:

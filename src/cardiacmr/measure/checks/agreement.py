@@ -5,9 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from cardiacmr.measure.checks.ef_sensitivity import EF_CHANGE_THRESHOLD, VolumeCurve, basal_slice_warning, ef_of
-from cardiacmr.measure.cine.function import MIN_CURVE_PHASES, chosen_rv_phases
+from cardiacmr.measure.cine.function import MIN_CURVE_PHASES
 from cardiacmr.measure.labelled_heart import LabelledHeart
-from cardiacmr.options import VALVES, CineOptions
 from cardiacmr.results.warnings import valve_planes as warn
 from cardiacmr.study import Notice, Ventricle
 
@@ -21,20 +20,17 @@ _MAX_RV_LAG = 0.15  # as a fraction of the series
 
 
 def agreement_warnings(
-    heart: LabelledHeart, apex_direction: int | None, lv: VolumeCurve, rv: VolumeCurve | None, options: CineOptions
+    heart: LabelledHeart, apex_direction: int | None, lv: VolumeCurve, rv: VolumeCurve | None
 ) -> Iterator[Notice]:
-    """A base or a phase that the reader set is not checked. With two phases, the LV's base is left to the method's checks."""
-    set_by_reader = {share[0] for share in options.shares} | {VALVES.get(point.valve) for point in options.valve_points}
-    if apex_direction and "lv" not in set_by_reader and len(lv.discs_ml) > 2:
+    """With two phases, the LV's base is left to the method's checks."""
+    if apex_direction and len(lv.discs_ml) > 2:
         yield from _lv_base(heart, apex_direction, lv)
     if rv is None:
         return
-    if apex_direction and "rv" not in set_by_reader:
-        yield from _rv_base(heart, apex_direction, lv, rv)
     if apex_direction:
+        yield from _rv_base(heart, apex_direction, lv, rv)
         yield from _rv_in_atrium(heart, apex_direction, rv)
-    if chosen_rv_phases(options) == (None, None):
-        yield from _rv_phases(lv, rv)
+    yield from _rv_phases(lv, rv)
     lv_ml, rv_ml = (curve.edv_and_esv_ml[0] - curve.edv_and_esv_ml[1] for curve in (lv, rv))
     max_gap_ml = max(_MAX_STROKE_GAP_FRACTION * max(lv_ml, rv_ml), _MAX_STROKE_GAP_ML)
     if min(lv_ml, rv_ml) >= 0 and abs(lv_ml - rv_ml) > max_gap_ml:

@@ -25,9 +25,10 @@ They are those of logistic regressions on ACDC's training labels, whole and with
 
 
 def coverage_warnings(heart: LabelledHeart, apex_direction: int | None, ed: int, es: int | None) -> Iterator[Notice]:
-    """Warn where the stack lacks the base or the apex, or where the edge of the image cuts the LV."""
+    """Warn where the stack lacks the base, where it or its contours lack the apex, or where the image's edge cuts the LV."""
     discs = heart.cavity_ml[ed]
-    first, last = (0, len(discs) - 1)[:: apex_direction or 1]
+    first, last_of_stack = (0, len(discs) - 1)[:: apex_direction or 1]
+    last = int(np.flatnonzero(discs + heart.wall_ml[ed])[::apex_direction][-1]) if apex_direction else last_of_stack
     lacks_apex = discs[last] > (_MAX_APEX_AREA_IN_CINE if apex_direction and es is not None else _MAX_END_AREA) * discs.max()
     # Without its apex a ventricle is short anyway, so its shape says nothing of the base.
     starts_wide = discs[first] > _MAX_END_AREA * discs.max()
@@ -35,7 +36,8 @@ def coverage_warnings(heart: LabelledHeart, apex_direction: int | None, ed: int,
         yield warn.STOPS_SHORT(end="base" if apex_direction else "end", slice=first, phase=ed)
     stays_wide = es is not None and 2 * heart.disc_radius_mm(heart.cavity_ml[[ed, es], last].min()) > _MAX_APEX_DIAMETER_MM
     if lacks_apex or stays_wide:
-        yield warn.STOPS_SHORT(end="apex" if apex_direction else "end", slice=last, phase=ed)
+        kind = warn.STOPS_SHORT if last == last_of_stack else warn.CONTOURS_STOP_SHORT
+        yield kind(end="apex" if apex_direction else "end", slice=last, phase=ed)
     if (touching := _edge_pixels(heart.cavity[ed] | heart.wall[ed])).any():
         yield warn.LV_CUT(slice=int(touching.argmax()), phase=ed)
 

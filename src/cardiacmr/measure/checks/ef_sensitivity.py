@@ -74,7 +74,7 @@ def basal_slice_warning(
 def with_current_base_warnings(
     notices: Sequence[Notice], cut: CutHeart, curves: Mapping[Ventricle, VolumeCurve | None], shares: Sequence[Share]
 ) -> Iterator[Notice]:
-    """A method's warnings, without those about a basal slice at which, or beside which, the reader has placed the plane.
+    """The warnings, without those about a basal slice at which, or beside which, the reader has placed the plane.
 
     A method judges whole slices. Over a heartbeat they count in part, so its doubts are restated with the numbers on show.
     """

@@ -66,15 +66,20 @@ def measure_cine(study: Study, segmentation: Segmentation, options: CineOptions)
         )
     rv_chosen = chosen_rv_phases(options)
     rv_ed, rv_es = extremes(np.where(typical_beat(lv, beats, rv_chosen), rv, np.nan), *rv_chosen)
+    if es is not None and rv_es is None and rv_ed not in (None, rv_chosen[0]) and lv[rv_ed] < (lv[ed] + lv[es]) / 2:
+        rv_ed, rv_es = None, rv_ed  # the RV was drawn in systole alone
     layout = ChordLayout(heart, ed, options.rv_insertions)
     outflow = outflow_of(heart, layout, ed)
     ed_chords = Chords(heart, ed, layout, shares["lv"], outflow)
-    es_chords = None if es is None else Chords(heart, es, layout, shares["lv"], outflow)
+    es_chords = None if es is None else Chords(heart, es, layout, shares["lv"], outflow, ed_chords)
     has_wall = heart.has_epicardium(ed)
     body, body_warnings = body_size(study.patient, options)
     lv_curve = None if es is None else VolumeCurve(lv_discs, lv, ed, es)
     rv_curve = None if rv_ed is None or rv_es is None else VolumeCurve(rv_discs, rv, rv_ed, rv_es)
-    doubts = with_current_base_warnings(segmentation.warnings, cut, {"lv": lv_curve, "rv": rv_curve}, options.shares)
+    disagreements = agreement_warnings(heart, layout.apex_direction, lv_curve, rv_curve) if lv_curve else ()
+    doubts = with_current_base_warnings(
+        [*segmentation.warnings, *disagreements], cut, {"lv": lv_curve, "rv": rv_curve}, options.shares
+    )
     long_axis, long_axis_warnings = measure_long_axis(study, options, ed, es)
     warnings = [
         *sampling_warnings(study, lv, ed, es, by_reader=segmentation.edited),
@@ -86,7 +91,6 @@ def measure_cine(study: Study, segmentation: Segmentation, options: CineOptions)
         *rv_edge_warnings(heart, shares["rv"], ed if rv_ed is None else rv_ed),
         *quality.cine_warnings(heart, layout.apex_direction, shares["lv"], ed, es, whole_cycle=whole_cycle),
         *(() if rv_ed is None else quality.rv_warnings(rv_discs, rv_ed, rv_es, whole_cycle=whole_cycle)),
-        *(agreement_warnings(heart, layout.apex_direction, lv_curve, rv_curve, options) if lv_curve else ()),
         *(layout.warnings if has_wall else ()),
         *valves.warnings(),
         *long_axis_warnings,

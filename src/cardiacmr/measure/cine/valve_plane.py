@@ -84,7 +84,8 @@ def decide_planes(heart: LabelledHeart, *, by_reader: bool, smooth: bool = True)
             for phase in np.flatnonzero(discs_ml.any(1) & ~(by_reader & (np.abs(fitted - base.level) > MAX_MISFIT_SLICES))):
                 levels[side][phase] = _end_ventricle(labels[phase, ::-step], side, pixels[phase], by_reader=by_reader)
     emptied = -heart.cavity_ml.sum(1) if contraction is None else contraction
-    return AutomaticPlanes(levels, ((emptied - emptied.min()) / (np.ptp(emptied) or 1)).round(3)), labels
+    labelled = emptied[heart.cavity_ml.any(1)] if heart.cavity_ml.any() else emptied
+    return AutomaticPlanes(levels, np.clip((emptied - labelled.min()) / (np.ptp(labelled) or 1), 0, 1).round(3)), labels
 
 
 def _smoothed(values: np.ndarray) -> np.ndarray:

@@ -74,7 +74,7 @@ def _at_ed_levels(values: np.ndarray, ed: Chords, es: Chords, *, closed: float) 
     direction = np.sign(ed.slices[-1] - ed.slices[0])
     ed_depths, es_depths, empty = (direction * each for each in (ed.slices, es.slices, es.closed_slices))
     apical = np.sort(empty[empty > es_depths[-1]])
-    followed = np.interp(ed_depths, ed_depths[[0, -1]], (es_depths[0], ed_depths[-1]))
+    followed = np.interp(ed_depths, ed_depths[[0, -1]], (direction * es.top, ed_depths[-1]))
     padded = np.pad(values, ((0, len(apical)), (0, 0)), constant_values=closed)
     return np.transpose([np.interp(followed, np.append(es_depths, apical), chord) for chord in padded.T])
 

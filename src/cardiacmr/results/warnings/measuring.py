@@ -13,6 +13,12 @@ STOPS_SHORT = WarningKind(
     "The stack seems to stop short of the ventricle's {end}, so volumes and mass may be underestimated.",
     "Check that the slices cover the whole ventricle, and that all of them were loaded.",
 )
+CONTOURS_STOP_SHORT = WarningKind(
+    "incomplete_coverage",
+    "check",
+    "The contours seem to stop short of the ventricle's {end}, so volumes and mass may be underestimated.",
+    "Draw them on the slices that follow, if those show the ventricle.",
+)
 OFF_AXIS = WarningKind(
     "off_axis",
     "check",

@@ -24,7 +24,7 @@ NOT_LATE_ENHANCEMENT = WarningKind(
 STRESS_CINE = WarningKind(
     "stress_cine",
     "check",
-    "By its name, this cine was acquired under stress. Normal ranges and grades of function hold only at rest.",
+    "By its name, this cine was acquired under stress. Its function is not that at rest, and no normal range applies.",
 )
 OTHER_VISIT = WarningKind(
     "different_visits",

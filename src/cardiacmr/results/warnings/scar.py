@@ -52,7 +52,7 @@ SMALL_SCAR = WarningKind(
 POSSIBLE_SCAR = WarningKind(
     "uncertain_scar",
     "check",
-    "No scar was labelled, but part of the wall on this slice may be enhanced.",
+    "The analysis labelled no scar, but part of the wall on this slice may be enhanced.",
     "Check this slice for enhancement.",
     concerns=("enhancement",),
 )
