@@ -22,6 +22,8 @@ from cardiacmr.tasks import TASKS
 
 BASELINE = "baseline"
 """Each task's module that runs our shared steps with no method. The ablations compare with it; users are not offered it."""
+MODEL_PARAMETERS = ("classifier", "weights")
+"""The parameters that name a file or a folder."""
 _BOOLEANS = {"true": True, "on": True, "yes": True, "1": True, "false": False, "off": False, "no": False, "0": False}
 
 

@@ -14,8 +14,6 @@ from cardiacmr.version import __version__
 
 CohortTask = Literal["cine", "scar", "exam"]
 PREVIEW = "preview.jpg"
-MODEL_PARAMETERS = ("classifier", "weights")
-"""The method parameters that name a file or a folder."""
 
 
 @dataclass(frozen=True)

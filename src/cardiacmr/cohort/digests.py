@@ -5,8 +5,9 @@ import json
 from pathlib import Path
 from typing import Any
 
-from cardiacmr.cohort.case import MODEL_PARAMETERS, CohortCase
+from cardiacmr.cohort.case import CohortCase
 from cardiacmr.io.read.files import Opener, list_files
+from cardiacmr.methods import MODEL_PARAMETERS
 from cardiacmr.pipeline.job import ExamJob
 
 FileStamp = tuple[int, int, str]

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 
 from cardiacmr.cohort import anonymity
-from cardiacmr.cohort.case import MODEL_PARAMETERS, CohortCase, holds_results, results_folders
+from cardiacmr.cohort.case import CohortCase, holds_results, results_folders
 from cardiacmr.cohort.cluster import run_on_cluster
 from cardiacmr.cohort.demographics import Demographics, read_demographics
 from cardiacmr.cohort.entries import entries_of
@@ -16,14 +16,15 @@ from cardiacmr.cohort.local import run_locally
 from cardiacmr.cohort.location import LOCATION, record_location
 from cardiacmr.cohort.reviews import is_reviewed
 from cardiacmr.cohort.rows import CohortRow, row_of
-from cardiacmr.cohort.status import Status, status_of
-from cardiacmr.cohort.tables import check_tables, tables_locked, write_tables
+from cardiacmr.cohort.status import Status, has_same_input, status_of
+from cardiacmr.cohort.tables import check_tables, read_table, tables_locked, write_tables
 from cardiacmr.cohort.work import analyse_case
 from cardiacmr.errors import InputError, Option, Private
 from cardiacmr.imaging.cores import cores
 from cardiacmr.io.folder.file_names import COHORT_PAGE, COHORT_TABLE
 from cardiacmr.io.folder.staging import locked
 from cardiacmr.measure.body import SEXES
+from cardiacmr.methods import MODEL_PARAMETERS
 from cardiacmr.pipeline.job import ExamJob, Job
 from cardiacmr.study import Progress, no_progress
 
@@ -204,7 +205,8 @@ def _job_for(job: Job, person: Demographics) -> Job:
 def _resume(out: Path, cases: Sequence[CohortCase], overwrite: bool, warn: Callable[[str], None]) -> list[CohortCase]:
     """The studies that wait for work. Refuses, before any work, to replace results unasked."""
     statuses = {case.folder: status_of(case) for case in cases}
-    earlier = results_folders(out)
+    rows = read_table(out)  # the folder of a study that was removed counts until its row has been dropped
+    earlier = [folder for folder in results_folders(out) if folder in statuses or folder in rows or not rows]
     stale = [folder for folder in earlier if statuses.get(folder, Status.STALE) is Status.STALE]
     if stale and not overwrite:
         raise InputError(
@@ -216,6 +218,8 @@ def _resume(out: Path, cases: Sequence[CohortCase], overwrite: bool, warn: Calla
         )
     if older := list(statuses.values()).count(Status.OLDER):
         warn(f"{older} of the results were made by another version of cardiacmr, and are kept. --overwrite redoes them.")
+    if changed := sum(statuses[case.folder] is Status.REVIEWED and not has_same_input(case) for case in cases):
+        warn(f"The files of {changed} signed or begun studies have changed since their analysis. Their results are kept.")
     return [case for case in cases if not statuses[case.folder].is_valid]
 
 

@@ -11,13 +11,17 @@ from cardiacmr.cohort.origin import ORIGIN, Origin
 from cardiacmr.cohort.status import Status, corrected_parts, status_of
 from cardiacmr.editing.corrections import Corrections
 from cardiacmr.errors import InputError, Option, Private
+from cardiacmr.examination import LongAxisView
 from cardiacmr.io import list_series, read_study
 from cardiacmr.io.folder.anonymous import anonymised_exam
 from cardiacmr.io.folder.file_names import LABELS
 from cardiacmr.io.folder.staging import locked
+from cardiacmr.measure.long_axis.views import named_views
 from cardiacmr.pipeline.job import Job
+from cardiacmr.pipeline.long_axis import read_long_axis_cines
 from cardiacmr.pipeline.read_folder import OtherImagesError, StoredStack, read_stack_folder
 from cardiacmr.pipeline.run import analyse_files
+from cardiacmr.pipeline.stack_choice import find_stacks
 from cardiacmr.pipeline.write_folder import AnalysedStack, JobResult, write_folder
 from cardiacmr.results import read_results
 from cardiacmr.study import Study
@@ -56,7 +60,9 @@ def _analyse(case: CohortCase, *, overwrite: bool) -> None:
     result = analyse_files(job, [case.entry], finished=corrected, prepare=lambda study: _with_sex(study, case))
     # The options of an automatic analysis are the cohort's, and must not pass for a reader's corrections in a later run.
     stacks = [stack if stack.analysis.task in stored else replace(stack, corrections=Corrections()) for stack in result.stacks]
-    result = JobResult(tuple(stacks), {task: _without_folders(error, case) for task, error in result.errors.items()})
+    errors = {task: _without_folders(error, case) for task, error in result.errors.items()}
+    views = _long_axis_views(case, *stored["cine"]) if "cine" in stored else result.long_axis_views
+    result = JobResult(tuple(stacks), errors, long_axis_views=views)
     exam = anonymised_exam(result.exam) if job.anonymous else result.exam
     sex = exam.analyses[0].study.patient.sex
     origin = Origin(settings=settings, input=entry, results=digest(*exam.results), sex=sex, refusals=exam.refusals)
@@ -75,6 +81,14 @@ def _read_corrected(folder: Path, entry: Path, job: Job) -> tuple[Study, StoredS
         "The corrected contours in this study's folder were drawn on other images, and are left as they are. "
         "Move that folder away to analyse the study anew, or measure contours of these images into it."
     )
+
+
+def _long_axis_views(case: CohortCase, study: Study, stored: StoredStack) -> tuple[LongAxisView, ...]:
+    """Those of a corrected cine, which is not read again with its examination."""
+    with suppress(InputError):
+        cines = read_long_axis_cines(find_stacks(case.job.jobs["cine"], [case.entry])["cine"])
+        return named_views(cines, study, stored.segmentation.labels)
+    return ()
 
 
 def _stacks_in(entry: Path, job: Job) -> Iterator[Study]:

@@ -33,6 +33,7 @@ class WorklistEntry:
     Attributes:
         images: the study's file or folder, or None where that is not known.
         folder: its results folder, which need not exist yet. The cohort's folder is its parent.
+        in_batch: whether only its batch may analyse it, since the list does not know the batch's options.
         open_checks: how many checks the reader has not ticked.
         failure: why the study could not be analysed, or why its results or review cannot be read.
     """
@@ -41,6 +42,7 @@ class WorklistEntry:
     images: Path | None
     folder: Path
     task: CohortTask
+    in_batch: bool = False
     status: ReviewStatus = "unread"
     reader: str = ""
     ef_percent: float | None = None
@@ -74,7 +76,10 @@ def read_worklist(folder: Path | str, *, studies: Path | str | None = None, key:
         images = paired_by_key(out, entries, key_path) if key or key_path.is_file() else paired_by_digest(folders, entries)
     task = task_of(rows.values())
     listed = [
-        _with_state(WorklistEntry(name=printable(each.name), images=images.get(each), folder=each, task=task), rows.get(each, {}))
+        _with_state(
+            WorklistEntry(name=printable(each.name), images=images.get(each), folder=each, task=task, in_batch=is_batch),
+            rows.get(each, {}),
+        )
         for each in folders
     ]
     return sorted(listed, key=lambda entry: entry.folder.name)
@@ -84,7 +89,9 @@ def reread(entry: WorklistEntry) -> WorklistEntry:
     """The entry as its folder is now, after this reader or another has worked on it."""
     if not holds_results(entry.folder):
         return entry
-    return _with_state(WorklistEntry(name=entry.name, images=entry.images, folder=entry.folder, task=entry.task), {})
+    return _with_state(
+        WorklistEntry(name=entry.name, images=entry.images, folder=entry.folder, task=entry.task, in_batch=entry.in_batch), {}
+    )
 
 
 def cohort_files(study_folder: Path, exam: ExamAnalysis) -> dict[str, bytes]:

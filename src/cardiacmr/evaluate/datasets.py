@@ -6,6 +6,7 @@ perhaps `group`, chooses and sorts the cases. Without one, the names of the fold
 
 import csv
 import re
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -86,6 +87,9 @@ def read_cases(folder: Path | str, splits: Collection[str] = ()) -> DataSet:
         raise InputError(Private(folder), " holds no labelled cases. Give a folder laid out as ACDC, Sunnybrook or EMIDEC is.")
     if len(found) > 1:
         raise InputError(Private(folder), f" holds both {found[0].name} and {found[1].name} cases. Give one data set's folder.")
+    ((name, count),) = Counter(entry.name for entry in found[0].entries).most_common(1)
+    if count > (2 if found[0].name == "Sunnybrook" else 1):  # its ED and ES may be stacks of their own
+        raise InputError(Private(folder), " holds several cases called ", Private(name), ". Give each patient a name of its own.")
     entries = _as_listed(found[0].entries, folder / "cases.csv") if (folder / "cases.csv").exists() else found[0].entries
     known = sorted({entry.split for entry in entries})
     if unknown := sorted(set(splits) - set(known)):
@@ -116,7 +120,7 @@ def _as_listed(entries: list[Entry], table: Path) -> list[Entry]:
 def _published_split(path: Path, top: Path) -> str:
     """The split that a folder between the two is named after."""
     names = "/".join((top.resolve().name, *path.relative_to(top).parts)).lower()
-    words = re.findall("train|test|validation|online", names)
+    words = re.findall("(?<![a-z])(train|test|validation|online)", names)
     return words[-1] if words else ""
 
 

@@ -13,8 +13,7 @@ from cardiacmr.evaluate.store import Store, content_digest, stored_name
 from cardiacmr.evaluate.trials import Scores, Trial, by_patient, run_trial
 from cardiacmr.io.folder.staging import staged
 from cardiacmr.io.formats.nifti import write_nifti
-
-_MODEL_PARAMETERS = ("classifier", "weights")
+from cardiacmr.methods import MODEL_PARAMETERS
 
 
 @dataclass(frozen=True)
@@ -41,14 +40,14 @@ def run_stored_trials(
 
 
 def _run_case(data: DataSet, trials: Mapping[str, Trial], folder: Path, pictured: Collection[str]) -> str:
-    """Run the trials that have no score yet. The score is moved into place last, so it marks a whole set of files."""
+    """Run the trials that have no score, or a refusal. A score is moved into place last, so it marks a whole set of files."""
     (case,) = data
     scan = stored_name("", case.name, case.group, case.study.pixels, case.study.geometry.voxel_to_lps, case.labels)
     names = {}
     for title, trial in trials.items():
-        models = [content_digest(Path(path).expanduser()) for key in _MODEL_PARAMETERS if (path := trial.parameters.get(key))]
+        models = [content_digest(Path(model).expanduser()) for key in MODEL_PARAMETERS if (model := trial.parameters.get(key))]
         name = names[title] = stored_name(" ".join([case.name, *case.stacks, title]), scan, trial, models, title in pictured)
-        if (folder / f"{name}.json").exists():
+        if (path := folder / f"{name}.json").exists() and not Score.from_json(path.read_text("utf-8")).refusal:
             continue
         score, labels = run_trial(case, data.task, trial)
         with staged(folder) as stage:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field, replace
+from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,7 +14,7 @@ from cardiacmr.evaluate.datasets import DataSet, LabelledStudy
 from cardiacmr.evaluate.reference_input import click_of, clicks_of, myocardium_of
 from cardiacmr.evaluate.scores import Score, score_case
 from cardiacmr.measure import measure_cine
-from cardiacmr.methods import load_method, parameters_of
+from cardiacmr.methods import MODEL_PARAMETERS, load_method, parameters_of
 from cardiacmr.options import CineOptions, ScarOptions
 from cardiacmr.results.analysis import Analysis
 from cardiacmr.study import Progress, Task, no_progress
@@ -53,9 +55,14 @@ def with_settings(task: Task, trials: Mapping[str, Trial], settings: Mapping[str
 
 
 def check_trials(task: Task, trials: Mapping[str, Trial]) -> None:
-    """A wrong name must stop the run, and not count as a refusal of every case."""
+    """A wrong name, a missing file or a missing package must stop the run, and not count as a refusal of every case."""
     for trial in trials.values():
         parameters_of(load_method(task, trial.method), trial.parameters)
+        for name in MODEL_PARAMETERS:
+            if (path := trial.parameters.get(name)) and not Path(path).expanduser().exists():
+                raise InputError(f"The parameter {name} names ", Private(path), ", which does not exist. Check the path.")
+        if (trial.method == "network" or (task == "scar" and not trial.guided)) and not find_spec("onnxruntime"):
+            raise InputError("The networks need the onnxruntime package. Install it, or score methods that run without them.")
 
 
 def run_trials(data: DataSet, trials: Mapping[str, Trial], progress: Progress = no_progress) -> Scores:

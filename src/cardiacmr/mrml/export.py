@@ -4,7 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from cardiacmr.io.folder.review_file import StoredReview, write_review
+from cardiacmr.io.folder.file_names import RESULTS
+from cardiacmr.io.folder.manifest import is_made_from
+from cardiacmr.io.folder.review_file import StoredReview, check_not_reviewed, write_review
 from cardiacmr.measure.long_axis.views import named_views
 from cardiacmr.mrml.cases.case import Case
 from cardiacmr.mrml.scene.origin import with_source
@@ -33,6 +35,12 @@ def prepare_export(
     job: Job | ExamJob = Job(options=TASKS[case.task].options(), report=report, anonymous=anonymous)
     if len(exam.analyses) > 1 or exam.priors:
         job = ExamJob(report=report, anonymous=anonymous)
+    folders = job.part_folders(folder)
+    same_images = any(
+        (folders[each.task] / RESULTS).exists() and is_made_from(folders[each.task], each.study) for each in exam.analyses
+    )
+    if exam.review.status == "unread" or not same_images:  # only a review of this study replaces one
+        check_not_reviewed(folder)
     write, stored = prepare_writing(case, job, folder, kinds, overwrite=overwrite), stored_review(case)
 
     def work(progress: Progress) -> list[Path]:

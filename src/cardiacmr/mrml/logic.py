@@ -153,6 +153,7 @@ class Logic(Generic[C]):
             if case.volume:
                 case.refresh()
             else:
+                _reopen_signed_with(case)
                 _remove_case(case)
         remove_deleted_results()
         if (shown := self.case) and shown.is_usable and shown.display.on_show:
@@ -213,6 +214,13 @@ def remove_examination(case: Case) -> None:
         if tree.GetItemLevel(item) in ("Study", "Patient") and not tree.GetNumberOfItemChildren(item):
             tree.RemoveItem(item)
     _all_cases()
+
+
+def _reopen_signed_with(deleted: Case) -> None:
+    """A signature covers both stacks of an examination, so it does not outlast one of them."""
+    for case in _all_cases():
+        if deleted.state.signed_results and case is not deleted and case.state.review == deleted.state.review:
+            case.reading.change()
 
 
 def _remove_case(case: Case) -> None:

@@ -70,7 +70,7 @@ class Papillary:
     def __init__(self, panel: Panel[CineCase], form: Any) -> None:
         self._panel = panel
         self.choice = choice()
-        panel.on(self.choice, "activated(int)", lambda: panel.case.change(papillary=_PAPILLARY[self.choice.currentIndex]))
+        panel.on(self.choice, "activated(int)", lambda: panel.case.change(papillary="mass" if self.choice.currentIndex else None))
         self.show_button = panel.button("Show the muscles", "As a segment, which you can paint", self._show, checkable=True)
         form.addRow("Papillary:", row(self.choice, self.show_button))
 

@@ -105,17 +105,19 @@ class Desk:
         if not (study := self.study):
             yield
             return
-        entry, works, self.study = study.entry, [study.prepare_saving(), study.claim.release], None
+        entry, works, self.study = study.entry, [study.prepare_saving() or study.retry_saving, study.claim.release], None
         try:
             study.close()
             yield
         finally:
-            for work in filter(None, works):
+            for work in works:
                 self._write(entry, work)
             qt.QTimer.singleShot(_COLLECT_AFTER_MS, gc.collect)  # a case's parts refer to each other, and hold its images
 
     def finish(self) -> None:
         """Slicer is about to quit. The scene can no longer be read, and every change has been handed over for saving."""
+        if self.study:
+            self._write(self.study.entry, self.study.retry_saving)
         self.saving.wait()
         if self.study:
             self.study.claim.release()  # left to Python's exit, the lock would write to a log that is gone, and crash
@@ -135,8 +137,9 @@ class Desk:
             self._reread(entry.folder)
             try:
                 future.result()
-            except InputError as error:
-                raise InputError("Your work on ", Private(entry.name), " is not saved in full. ", *error.parts) from error
+            except (InputError, OSError) as error:
+                cause = error.parts if isinstance(error, InputError) else [f"Its folder cannot be written ({error.strerror})."]
+                raise InputError("Your work on ", Private(entry.name), " is not saved in full. ", *cause) from error
 
         self._writes = {folder: future for folder, future in self._writes.items() if not future.done()}
         self._writes[entry.folder] = self.saving.submit(work, finish)

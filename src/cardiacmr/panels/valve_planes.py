@@ -4,7 +4,7 @@ from typing import Any
 
 import qt
 
-from cardiacmr.editing.slices import discs_of
+from cardiacmr.editing.slices import discs_of, marked_valve
 from cardiacmr.errors import InputError
 from cardiacmr.mrml.cases.cine import CineCase
 from cardiacmr.mrml.display import views
@@ -49,8 +49,13 @@ class SliceShare:
             min(discs.shares[case.images.phase, index], 1) * bool(discs.areas[case.images.phase, index]) if case and usable else 0
         )
         self.title.text = f"{self._ventricle.upper()}, slice{'' if index is None else f' {index + 1}'}:"
-        self.in_button.enabled, self.out_button.enabled = bool(usable and share < 1), bool(usable and share > 0)
-        self.share.enabled = bool(usable and discs.is_basal(index))
+        by_valve = bool(case and usable and discs.is_basal(index) and marked_valve(case.corrections, self._ventricle))
+        self.in_button.enabled = bool(
+            case and usable and share < 1 and (not by_valve or discs.is_inside(case.images.phase, index))
+        )
+        self.out_button.enabled = bool(usable and share > 0 and not by_valve)
+        self.share.enabled = bool(usable and discs.is_basal(index) and not by_valve)
+        self.title.toolTip = "The valve's points decide this slice. Drag them, or clear them under Long axis." * by_valve
         if self.share.value != round(100 * share):
             self.share.value = round(100 * share)
 

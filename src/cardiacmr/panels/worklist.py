@@ -66,7 +66,10 @@ class WorklistSection:
                 self.table.selectRow(number)
         self.studies_button.visible = any(entry.images is None for entry in entries)
         signed = sum(entry.status == "signed" for entry in entries)
-        self.summary.text = f"{signed} of {len(entries)} signed. Your work is saved as you go." if entries else ""
+        saving = (
+            "Your work is saved as you go." if not case or self.holds(case) else "Work on the study on show is not saved here."
+        )
+        self.summary.text = f"{signed} of {len(entries)} signed. {saving}" if entries else ""
 
     def _choose_list(self) -> None:
         if folder := qt.QFileDialog.getExistingDirectory(slicer.util.mainWindow(), "Open a worklist"):

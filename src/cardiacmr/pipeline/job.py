@@ -65,11 +65,16 @@ class Job:
         """The job with its hinges and apex tracked through all phases, on the examination's long-axis cines."""
         return replace(self, options=with_tracks(self.options, study, views)) if isinstance(self.options, CineOptions) else self
 
-    def analyse(self, study: Study, progress: Progress = no_progress, cine: Analysis | None = None) -> Analysis:
-        """Segment and measure the stack. The `cine` of the same visit shows a scar method where the myocardium is."""
+    def analyse(
+        self, study: Study, progress: Progress = no_progress, cine: Analysis | None = None, out: Path | None = None
+    ) -> Analysis:
+        """Segment and measure the stack. The `cine` of the same visit shows a scar method where the myocardium is.
+
+        `out` is the stack's results folder, whose valve planes hold for labels that correct its own.
+        """
         check_exports(study, self.exports)
         if self.labels:
-            return self.measure(study, given_segmentation(self.labels, study, self.label_map))
+            return self.measure(study, given_segmentation(self.labels, study, self.label_map, out))
         if isinstance(self.options, CineOptions):
             return self.with_site_ranges(analyse_cine(study, self.options, progress=progress))
         contours = read_labels(self.contours, study, label_map=self.label_map) if self.contours else None

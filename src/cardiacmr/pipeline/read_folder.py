@@ -68,15 +68,26 @@ def read_stack_folder(folder: Path, study: Study) -> StoredStack:
     )
 
 
-def given_segmentation(paths: Sequence[Path], study: Study, label_map: Mapping[int, int] | None) -> Segmentation:
-    """Finished labels, with the valve planes that their header holds, or else their results folder."""
-    labels, planes = read_labels(paths, study, label_map=label_map), None
-    path = Path(paths[0])
-    if len(paths) == 1 and has_suffix(path, NIFTI_SUFFIXES):
-        planes = read_valve_planes(path)
-        if planes is None and path.name == LABELS and (path.parent / RESULTS).is_file() and is_made_from(path.parent, study):
-            planes = _parameters_of(read_results(path.parent)).get(PARAMETER)
+def given_segmentation(
+    paths: Sequence[Path], study: Study, label_map: Mapping[int, int] | None, out: Path | None
+) -> Segmentation:
+    """Finished labels, with the valve planes that their header holds.
+
+    Other programs drop those. They are then taken from the results that the labels are a correction of, beside them or in `out`.
+    """
+    labels, path = read_labels(paths, study, label_map=label_map), Path(paths[0])
+    planes = read_valve_planes(path) if len(paths) == 1 and has_suffix(path, NIFTI_SUFFIXES) else None
+    for folder in filter(None, (path.parent, out)):
+        if planes is None and _corrects(labels, folder, study):
+            planes = _parameters_of(read_results(folder)).get(PARAMETER)
     return Segmentation(labels, "given labels", {} if planes is None else {PARAMETER: planes}, edited=True)
+
+
+def _corrects(labels: np.ndarray, folder: Path, study: Study) -> bool:
+    """Whether the folder holds results of these images, with the same labels in some of them. Labels drawn anew match in none."""
+    if not ((folder / RESULTS).is_file() and (folder / LABELS).is_file() and is_made_from(folder, study)):
+        return False
+    return bool(((read_labels(folder / LABELS, study) == labels).all((2, 3)) & labels.any((2, 3))).any())
 
 
 def _parameters_of(results: Results) -> dict[str, Any]:

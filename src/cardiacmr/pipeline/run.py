@@ -7,9 +7,11 @@ from pathlib import Path
 from cardiacmr.editing.corrections import Corrections
 from cardiacmr.errors import InputError, Option, Part
 from cardiacmr.examination import Examination, LongAxisView
-from cardiacmr.io.folder.priors import PriorMismatchError, check_prior, read_priors, with_checked_priors
+from cardiacmr.io.folder.file_names import RESULTS
+from cardiacmr.io.folder.priors import check_prior, read_priors, with_checked_priors
 from cardiacmr.io.folder.review_file import check_not_reviewed
 from cardiacmr.io.read.files import Paths, existing
+from cardiacmr.measure import check_options
 from cardiacmr.measure.body import body_size
 from cardiacmr.measure.long_axis.following import with_outlines
 from cardiacmr.measure.long_axis.views import named_views
@@ -32,9 +34,11 @@ def run_job(
 ) -> tuple[ExamAnalysis, list[Path]]:
     """Analyse the input into the folder `out`. Returns the analyses and the paths that `write_folder` gives."""
     check_folder(job, out, overwrite=overwrite)
-    if not any(part.labels for part in job.jobs.values()):  # given labels are an edit, which reopens the study
+    parts = job.part_folders(out)
+    unlabelled = [task for task, part in job.jobs.items() if not part.labels]  # given labels are an edit, which reopens a study
+    if any((parts[task] / RESULTS).exists() for task in unlabelled):
         check_not_reviewed(out)
-    result = analyse_files(job, inputs, progress)
+    result = analyse_files(job, inputs, progress, out=out)
     progress(1, "Writing")
     return with_checked_priors(result.exam), write_folder(job, result, out, overwrite=overwrite)
 
@@ -70,12 +74,16 @@ def analyse_files(
     *,
     finished: Sequence[AnalysedStack] = (),
     prepare: Callable[[Study], Study] = lambda study: study,
+    out: Path | None = None,
 ) -> JobResult:
     """Analyse the stack of each of the job's tasks. A refused stack stops no other; if all are refused, this raises.
+
+    So does a fault in what the user gave beside the images: in labels, options or an earlier examination.
 
     Args:
         finished: stacks that need no analysis, such as those that a reader has corrected.
         prepare: is applied to each stack once it is read.
+        out: the folder that the results are for, as `Job.analyse` takes it.
     """
     stacks = {stack.analysis.task: stack for stack in finished}
     waiting = {task: part for task, part in job.jobs.items() if task not in stacks}
@@ -84,29 +92,34 @@ def analyse_files(
     errors: dict[Task, InputError] = {}
     views: tuple[LongAxisView, ...] = ()
     for task, part in waiting.items():
-        try:
-            if task in examinations:
-                study = prepare(read_stack(examinations[task], task, confirmed=bool(job.series) or len(examinations) == 1))
-                for prior in job.priors:  # a mismatch is refused before the work is done
-                    if prior["task"] == task:
-                        check_prior(prior, study, body_size(study.patient, part.options)[0])
-                along = read_long_axis_cines(examinations[task]) if task == "cine" else []
-                part = part.with_tracked_points(study, along)
-                study, cine = _paired(study, stacks["cine"].analysis, examinations) if "cine" in stacks else (study, None)
-                analysis = part.analyse(study, _progress_of(task, list(job.jobs), progress), cine)
-                if isinstance(part.options, CineOptions):
-                    views = named_views(along, study, analysis.segmentation.labels)
-                    if (options := with_outlines(part.options, study, views)) != part.options:
-                        part = replace(part, options=options)
-                        analysis = part.measure(study, analysis.segmentation)
-                stacks[task] = AnalysedStack(analysis, Corrections.of(part.options), part.exports, [*inputs, *part.label_files])
-            elif part.labels:
+        if task not in examinations:
+            if part.labels:
                 raise InputError(
                     "The examination has no stack for the labels that were given. Name it with ", Option("--series"), "."
                 )
-        except PriorMismatchError:
-            raise
+            continue
+        fault_is_the_users = False
+        try:
+            study = prepare(read_stack(examinations[task], task, confirmed=bool(job.series) or len(examinations) == 1))
+            along = read_long_axis_cines(examinations[task]) if task == "cine" else []
+            fault_is_the_users = True
+            check_options(study, part.options)
+            for prior in (each for each in job.priors if each["task"] == task):
+                check_prior(prior, study, body_size(study.patient, part.options)[0])
+            part, fault_is_the_users = part.with_tracked_points(study, along), bool(part.labels)
+            study, cine = _paired(study, stacks["cine"].analysis, examinations) if "cine" in stacks else (study, None)
+            analysis = part.analyse(
+                study, _progress_of(task, list(job.jobs), progress), cine, out and job.part_folders(out)[task]
+            )
+            if isinstance(part.options, CineOptions):
+                views = named_views(along, study, analysis.segmentation.labels)
+                if (options := with_outlines(part.options, study, views)) != part.options:
+                    part = replace(part, options=options)
+                    analysis = part.measure(study, analysis.segmentation)
+            stacks[task] = AnalysedStack(analysis, Corrections.of(part.options), part.exports, [*inputs, *part.label_files])
         except InputError as error:
+            if fault_is_the_users:
+                raise
             errors[task] = error
     if not stacks:
         raise _combined(errors)

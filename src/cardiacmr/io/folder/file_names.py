@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 RESULTS, LABELS, REPORT, FINDINGS = "results.json", "labels.nii.gz", "report.html", "findings.txt"
-PAPILLARY_MASK, VALVE_POINTS = "papillary.nii.gz", "valve-points.mrk.json"
+PAPILLARY_MASK, SCAR_PROBABILITY, VALVE_POINTS = "papillary.nii.gz", "scar_probability.nii.gz", "valve-points.mrk.json"
 COHORT_TABLE, COHORT_PAGE = "cohort.csv", "index.html"
 CLUTTER = (".ds_store", "thumbs.db", "desktop.ini", "__macosx", "$recycle.bin", "lost+found", "system volume information")
 """What file managers and operating systems leave in folders, in lower case."""

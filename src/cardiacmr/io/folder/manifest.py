@@ -14,7 +14,7 @@ import numpy as np
 from cardiacmr.editing.corrections import Corrections
 from cardiacmr.errors import InputError, Private
 from cardiacmr.io.folder import migrations
-from cardiacmr.io.folder.file_names import CLUTTER, PAPILLARY_MASK, digest_of, is_review_file
+from cardiacmr.io.folder.file_names import CLUTTER, PAPILLARY_MASK, digest_of
 from cardiacmr.io.folder.identity import IdentityDigest
 from cardiacmr.io.folder.scan_stamp import ScanStamp
 from cardiacmr.io.folder.staging import LOCK, PREFIX, Stage
@@ -135,10 +135,7 @@ def _free_name(folder: Path, name: str) -> str:
 def check_no_foreign_files(folder: Path, ours: Collection[str]) -> None:
     """Refuse to call a folder anonymous that holds anything but `ours`, which the run will replace."""
     for path in sorted(folder.iterdir()) if folder.is_dir() else ():
-        is_readers = path.is_file() and is_review_file(path.name)
-        if not (
-            is_readers or path.name in (*ours, MANIFEST, LOCK) or path.name.startswith(PREFIX) or path.name.lower() in CLUTTER
-        ):
+        if not (path.name in (*ours, MANIFEST, LOCK) or path.name.startswith(PREFIX) or path.name.lower() in CLUTTER):
             raise InputError(
                 "The output folder holds '",
                 Private(printable(path.name)),

@@ -14,7 +14,16 @@ from cardiacmr.editing.corrections import Corrections
 from cardiacmr.errors import InputError, Option, Private
 from cardiacmr.io.exports.kinds import REPORT_EXPORTS, write_exports
 from cardiacmr.io.folder.anonymous import anonymised
-from cardiacmr.io.folder.file_names import FINDINGS, LABELS, PAPILLARY_MASK, REPORT, RESULTS, VALVE_POINTS
+from cardiacmr.io.folder.file_names import (
+    FINDINGS,
+    LABELS,
+    PAPILLARY_MASK,
+    REPORT,
+    RESULTS,
+    SCAR_PROBABILITY,
+    VALVE_POINTS,
+    read_json,
+)
 from cardiacmr.io.folder.manifest import Manifest, check_no_foreign_files, commit_with_manifest, fingerprint, read_manifest
 from cardiacmr.io.folder.scan_stamp import header_of, stamp_in
 from cardiacmr.io.folder.staging import locked, staged
@@ -154,6 +163,8 @@ def _replaceable(analysis: Analysis, folder: Path, names: Sequence[str], inputs:
     files = [path for path in folder.iterdir() if path.is_file() and (path.name in names or path.name in earlier.files)]
     given = {path.name for path in files if any(each.exists() and path.samefile(each) for each in inputs)}
     ours = {path.name for path in files if earlier.wrote(path)} - given
+    if not edited and read_json(folder / RESULTS).get("edited"):  # a new analysis never takes the place of corrected labels
+        ours.discard(LABELS)
     for name in sorted({path.name for path in files}.intersection(names) - ours):
         if name in given and name not in earlier.files and not edited:
             raise InputError(
@@ -184,5 +195,5 @@ def _volumes_by_file(analysis: Analysis) -> dict[str, np.ndarray]:
     if segmentation.grey_zone is not None:
         images["grey_zone.nii.gz"] = np.asarray(segmentation.grey_zone, np.uint8)
     if segmentation.scar_probability is not None:
-        images["scar_probability.nii.gz"] = np.asarray(segmentation.scar_probability, np.float32)
+        images[SCAR_PROBABILITY] = np.asarray(segmentation.scar_probability, np.float32)
     return images

@@ -11,8 +11,10 @@ from cardiacmr.io.formats.nifti import write_nifti
 from cardiacmr.io.formats.nrrd import flatten_segmentation, write_segmentation
 from cardiacmr.io.formats.volume_file import NIFTI_SUFFIXES, Volume, has_suffix
 from cardiacmr.io.read.files import Paths, damaged, existing, quoted
+from cardiacmr.io.read.volumes.acquisitions import sorted_as_text
 from cardiacmr.io.read.volumes.assembly import read_volume
 from cardiacmr.measure.checks.label_scheme import SCHEME, check_scheme
+from cardiacmr.results.warnings.reading import FILES_OUT_OF_ORDER
 from cardiacmr.study import Label, Study
 
 _SEGMENTATION = ".seg.nrrd"
@@ -27,7 +29,10 @@ def read_labels(path: Paths, study: Study, *, label_map: Mapping[int, int] | Non
     """
     if label_map and not set(label_map.values()) <= {0, *Label}:
         raise InputError(f"The label map gives a value that is no label. Map to 0 or to {SCHEME}.")
-    labels = np.concatenate([_read(each, study, label_map) for each in existing(path)])
+    paths = existing(path)
+    if sorted_as_text([each.name for each in paths]) and FILES_OUT_OF_ORDER() not in study.warnings:
+        raise InputError("The label files are not in the order of the numbers in their names. Give them in time order.")
+    labels = np.concatenate([_read(each, study, label_map) for each in paths])
     if len(labels) != len(study.pixels):
         raise _shape_error(labels.shape, study)
     check_scheme(labels)

@@ -32,14 +32,6 @@ class Markups:
     calipers: tuple[Caliper, ...] = ()
 
 
-def valve_point(label: str, lps_mm: Sequence[float], *, doubtful: bool = False) -> ValvePoint:
-    """The point that a label such as `mitral 3` names. Raises `InputError` for any other label."""
-    point = _point(label, lps_mm, doubtful=doubtful)
-    if not isinstance(point, ValvePoint):
-        raise _label_error(label)
-    return point
-
-
 def _point(label: str, lps_mm: Sequence[float], *, doubtful: bool) -> ValvePoint | ApexPoint | AtrialSeed:
     if not (named := _LABEL.fullmatch(label)):
         raise _label_error(label)

@@ -62,7 +62,8 @@ def check_one_patient(visits: Iterable[Visit]) -> None:
     """Refuse images that differ in the patient's name, ID, sex or birth date."""
     distinct = set(visits)
     traits: dict[str, Sized] = {
-        "name or ID": {(each.patient.id, each.patient.name.rstrip("^ ").upper()) for each in distinct},
+        "ID": {each.patient.id for each in distinct} - {""},
+        "name": {each.patient.name.rstrip("^ ").upper() for each in distinct} - {""},
         "sex": {each.patient.sex for each in distinct} & {"M", "F"},
         "birth date": {birth_date(each.birth_date_text) for each in distinct} - {None},
     }

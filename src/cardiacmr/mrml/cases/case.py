@@ -222,6 +222,8 @@ class Case:
                 self.analysis = self.problem = self.history.present = None
                 if result:
                     self._measure(images, result)
+                elif self.state.signed_results:  # its result was deleted
+                    self.reading.change()
                 self._measured = self._inputs(signature, result)
         except InputError as error:
             self._measured, self.analysis, self.problem = None, None, error

@@ -57,13 +57,15 @@ class CineCase(Case):
         return phases.with_automatic_phases(corrections, self.automatic, labels) if self.is_corrected else corrections
 
     def prepare(self) -> Callable[[Progress], Analysis]:
-        corrections = replace(under_transform(self.corrections, self.images), shares=(), implied_shares=())
-        study, options = self.study(), self.options(corrections)
+        study, options = self.study(), self._options_for_new_contours()
         return lambda progress: analyse_cine(study, options, progress=progress)
 
     def adopt(self, analysis: Analysis) -> None:
-        options = self.options(replace(under_transform(self.corrections, self.images), shares=(), implied_shares=()))
-        super().adopt(replace(analysis, segmentation=with_valve_planes(analysis.study, analysis.segmentation, options)))
+        segmentation = with_valve_planes(analysis.study, analysis.segmentation, self._options_for_new_contours())
+        super().adopt(replace(analysis, segmentation=segmentation))
+
+    def _options_for_new_contours(self) -> Any:
+        return self.options(replace(under_transform(self.corrections, self.images), shares=(), implied_shares=()))
 
     def measure(self, study: Study, segmentation: Segmentation, corrections: Corrections) -> Results:
         return measure_cine(study, segmentation, self.options(corrections))

@@ -7,6 +7,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from cardiacmr.editing.segments import PAPILLARY
 from cardiacmr.errors import InputError
 from cardiacmr.io.folder.priors import read_priors, with_checked_priors
 from cardiacmr.io.folder.review_file import review_from_json
@@ -146,6 +147,7 @@ class Reading:
         """Numbers are rounded, because saving a scene changes the last digits of positions."""
         settings = json.dumps([self._case.corrections.as_json(), 1000 * study.geometry.voxel_ml], sort_keys=True)
         digest = hashlib.sha256(repr(json.loads(settings, parse_float=lambda text: round(float(text), 2) + 0.0)).encode())
-        for mask in (segmentation.labels, segmentation.papillary, segmentation.grey_zone):
+        is_painted = self._case.result and PAPILLARY in self._case.result.changed  # merely showing the muscles is no edit
+        for mask in (segmentation.labels, segmentation.papillary if is_painted else None, segmentation.grey_zone):
             digest.update(b"" if mask is None else mask.tobytes())
         return digest.hexdigest()

@@ -172,10 +172,14 @@ class Result:
             papillary=extras.get(PAPILLARY),
         )
 
+    def lies_on(self, images: Images) -> bool:
+        state = self.state
+        return tuple(state.shape) == images.shape and np.allclose(state.grid, images.grid, atol=1e-3)
+
     def _phases(self, images: Images) -> list[_Phase]:
         """Only those that changed since the last call are read again."""
         state = self.state
-        if tuple(state.shape) != images.shape or not np.allclose(state.grid, images.grid, atol=1e-3):
+        if not self.lies_on(images):
             raise InputError("The study was moved, rescaled or cropped after this result was made. Undo that, or analyse again.")
         for phase, signature in enumerate(self.signature(images)):
             stamp = signature, state.digests[phase]

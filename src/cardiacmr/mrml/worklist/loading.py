@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +12,12 @@ from cardiacmr.cohort.worklist import WorklistEntry, refresh_study
 from cardiacmr.editing.corrections import Corrections
 from cardiacmr.errors import InputError
 from cardiacmr.io import list_series
-from cardiacmr.io.folder.file_names import LABELS, RESULTS, digest_of
+from cardiacmr.io.folder.file_names import LABELS, RESULTS, SCAR_PROBABILITY, digest_of
 from cardiacmr.io.folder.manifest import is_made_from, read_manifest
 from cardiacmr.io.folder.review_file import draft_path, read_review
+from cardiacmr.io.read.volumes.assembly import read_volume
 from cardiacmr.measure.body import body_size
+from cardiacmr.methods import MODEL_PARAMETERS, load_method
 from cardiacmr.mrml.opening import Stack, read_stacks
 from cardiacmr.mrml.scene.drafts import Draft
 from cardiacmr.pipeline.job import ExamJob, Job
@@ -43,6 +45,16 @@ class LoadedStack:
     corrections: Corrections
     draft: Draft | None
 
+    @property
+    def method(self) -> dict[str, Any]:
+        """The method that made the results and its parameters, as a case's settings. A file that it named is not known."""
+        results = self.stored.results
+        if (name := results["method"]) not in TASKS[results["task"]].methods:
+            return {}
+        defaults, used = asdict(load_method(results["task"], name).Parameters()), results["parameters"]
+        changed = [key for key, value in defaults.items() if key not in MODEL_PARAMETERS and used.get(key, value) != value]
+        return {"method": name, "parameters": {name: {key: used[key] for key in changed}}}
+
 
 @dataclass(frozen=True)
 class LoadedStudy:
@@ -59,10 +71,12 @@ def job_of(entry: WorklistEntry) -> Job | ExamJob:
 
 
 def read_images(entry: WorklistEntry) -> dict[Task, Stack]:
-    """The stacks that the entry's results were made from. A study that has no results yet is analysed first."""
+    """The stacks that the entry's results were made from. A plain folder's study is analysed first, if need be."""
     if entry.images is None:
         raise InputError("These results do not say where their studies lie. Choose that folder with Studies' folder… under List.")
     if not holds_results(entry.folder):
+        if entry.in_batch:
+            raise InputError(f"The batch has no results for this study. {entry.failure or 'Repeat it, or wait for it to end.'}")
         if reason := analyse_case(CohortCase(entry.images, entry.folder, job_of(entry), overwrite=False)):
             raise InputError(reason)
         refresh_study(entry.folder.parent, entry.folder)
@@ -107,6 +121,9 @@ def load_study(entry: WorklistEntry, stacks: dict[Task, Stack]) -> LoadedStudy:
 
 def _loaded(stack: Stack, study_folder: Path, folder: Path, readers: Corrections | None) -> LoadedStack:
     stored = read_stack_folder(folder, stack.study)
+    if read_manifest(folder).wrote(folder / SCAR_PROBABILITY):
+        probability = read_volume(folder / SCAR_PROBABILITY).voxels
+        stored = replace(stored, segmentation=replace(stored.segmentation, scar_probability=probability))
     task, values = stored.results["task"], by_key(stored.results)
     headers = body_size(stack.study.patient, TASKS[task].options())[0]
     details = {name: values[name] for name, value in headers.items() if name != "bsa_m2" and values[name] not in (None, value)}

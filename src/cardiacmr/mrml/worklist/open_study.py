@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import NamedTuple
 
 import slicer
 
@@ -15,14 +15,22 @@ from cardiacmr.io.folder.manifest import read_manifest
 from cardiacmr.io.folder.output import in_anonymous_cohort
 from cardiacmr.io.folder.review_file import StoredReview, write_review
 from cardiacmr.mrml.cases.case import Case
-from cardiacmr.mrml.cases.undo import History
 from cardiacmr.mrml.export import prepare_writing
 from cardiacmr.mrml.logic import LOGICS, remove_examination
 from cardiacmr.mrml.scene.drafts import Draft
 from cardiacmr.mrml.scene.nodes import in_scene
-from cardiacmr.mrml.scene.own_segments import OwnSegment, add_own_segments, own_segments_of
-from cardiacmr.mrml.scene.state import CaseState
-from cardiacmr.mrml.worklist.loading import LoadedStack, LoadedStudy, job_of
+from cardiacmr.mrml.worklist.drafting import draft_of, restore
+from cardiacmr.mrml.worklist.loading import LoadedStudy, job_of
+from cardiacmr.results.review import Review
+from cardiacmr.study import Task
+
+
+class _State(NamedTuple):
+    """All that is saved."""
+
+    review: Review
+    corrections: dict[Task, Corrections]
+    drafts: dict[Task, Draft]
 
 
 class OpenStudy:
@@ -38,12 +46,16 @@ class OpenStudy:
         self.case: Case = logic.add_stacks(stacks, self.entry.name, [self.entry.images or ""])
         logic.show_layout()
         for case in self.case.reading.cases:
-            _restore(case, loaded.stacks[case.task], signed=loaded.review.status == "signed")
+            restore(case, loaded.stacks[case.task])
+            if loaded.review.status == "signed":
+                case.reading.keep_as_signed(loaded.stacks[case.task].stored.results)
         self.case.reading.store(loaded.review)
         for case in self.case.reading.cases:
             case.refresh(always=loaded.review.status == "signed")
         self.case.display.focus()
-        self._saved, self._listed_status = self._state(), loaded.review.status
+        self._saved, self._written = self._state(), loaded.review
+        self._corrections = self._saved.corrections
+        self._unfinished: Callable[[], None] | None = None
 
     @property
     def is_in_scene(self) -> bool:
@@ -52,37 +64,39 @@ class OpenStudy:
     def prepare_saving(self) -> Callable[[], None] | None:
         """The work of saving what the reader has done since the last call, if anything. A signed study gets its new results."""
         reading = self.case.reading
-        if not self.is_in_scene or any(each.tools.is_in_use for each in reading.cases) or self._state() == self._saved:
+        if not self.is_in_scene or any(each.tools.drags.active for each in reading.cases) or self._state() == self._saved:
             return None
         if reading.review.status == "unread":
             reading.change()
-        self._saved, folder = self._state(), self.entry.folder
-        stored = StoredReview(reading.review, {each.task: self._stored_corrections(each) for each in reading.cases})
-        prior = "" if self._is_anonymous else self.case.state.prior  # a path often names the patient
-        drafts = {
-            each.task: Draft(each.history.present.content, "", prior, _own_segments(each))
-            for each in reading.cases
-            if each.history.present
-        }
+        review, corrections, drafts = self._saved = self._state()
+        self._corrections = self._corrections | corrections  # a stack that has left the scene keeps its own
+        stored, folder = StoredReview(review, self._corrections), self.entry.folder
         job = replace(job_of(self.entry), anonymous=self._is_anonymous)
-        is_signed, is_news = stored.review.status == "signed", stored.review.status != self._listed_status
-        exam, write = reading.exam, prepare_writing(self.case, job, folder, self.exports, overwrite=True) if is_signed else None
-        self._listed_status = stored.review.status
+        is_newly_signed = review.status == "signed" and review != self._written
+        exam = reading.exam
+        write = prepare_writing(self.case, job, folder, self.exports, overwrite=True) if is_newly_signed else None
 
-        def save(review: StoredReview) -> None:
+        def save(stored: StoredReview) -> None:
             parts = job.part_folders(folder)
             files = {task: each._replace(basis=digest_of(parts[task] / LABELS)).as_bytes() for task, each in drafts.items()}
-            write_review(folder, review, files)
+            write_review(folder, stored, files)
 
         def work() -> None:
+            self._unfinished = work
             if write:  # the reader's work is safe first, and the signature comes last
-                save(replace(stored, review=replace(stored.review, status="in_progress")))
+                save(replace(stored, review=replace(review, status="in_progress")))
                 write(cohort_files(folder, exam))
             save(stored)
-            if is_news or is_signed:
+            if write or review.status != self._written.status:
                 refresh_study(folder.parent, folder)
+            self._written, self._unfinished = review, None
 
         return work
+
+    def retry_saving(self) -> None:
+        """Repeat the last work of saving if it failed. This touches no node, and must run after that work."""
+        if self._unfinished:
+            self._unfinished()
 
     def close(self) -> None:
         """Take the study out of the scene. The claim is the caller's to release, once the work has been saved."""
@@ -97,26 +111,10 @@ class OpenStudy:
     def _stored_corrections(self, case: Case) -> Corrections:
         return replace(case.corrections, age_years=None, sex=None) if self._is_anonymous else case.corrections
 
-    def _state(self) -> list[Any]:
-        reading = self.case.reading
-        work = ((each.history.present, each.corrections, _own_segments(each)) for each in reading.cases)
-        return [reading.review, self.case.state.prior, *work]
-
-
-def _own_segments(case: Case) -> tuple[OwnSegment, ...]:
-    return tuple(own_segments_of(case.result, case.images)) if case.result and case.history.present else ()
-
-
-def _restore(case: Case, loaded: LoadedStack, *, signed: bool) -> None:
-    results, draft = loaded.stored.results, loaded.draft
-    result = case.add_result(loaded.segmentation)
-    if draft:
-        result.restore(case.images, draft.content)
-        add_own_segments(result, case.images, draft.own_segments)
-    case.correct(loaded.corrections)
-    ranges = {"normal_ranges": results["normal_ranges"], "normal_ranges_note": results["normal_ranges_note"]}
-    basis = case.range_basis(loaded.stored_corrections)
-    CaseState.change(case.node, stored_ranges=ranges | {"basis": basis}, prior=draft.prior if draft else "")
-    case.history = History(case)
-    if signed:
-        case.reading.keep_as_signed(results)
+    def _state(self) -> _State:
+        prior = "" if self._is_anonymous else self.case.state.prior  # a path often names the patient
+        cases = self.case.reading.cases
+        drafts = {each.task: draft for each in cases if (draft := draft_of(each, prior))}
+        return _State(
+            self.case.reading.review, {each.task: self._stored_corrections(each) for each in cases if each.task in drafts}, drafts
+        )

@@ -29,21 +29,25 @@ def examination_of(frames: Sequence[Frame], wanted: str | None) -> Examination:
     """`wanted` names the series to analyse, in place of those that the headers suggest."""
     visits, user_chose = visits_of(frames), wanted is not None
     numbers = frozenset(frame.series_number for frame in frames)
-    if (members := selection.series_numbers(wanted)) and members <= numbers:
-        frames, wanted = [frame for frame in frames if frame.number("SeriesNumber") in members], None
-    keys = selection.keys_of(find_stacks(frames, visits))
+    listed = selection.series_numbers(wanted) or set()
+    is_listed = bool(listed) and listed <= numbers
+    members, wanted = (listed, None) if is_listed else (set(numbers), wanted)
+    offered = find_stacks([frame for frame in frames if frame.series_number in members], visits)
+    keys = selection.keys_of(offered + find_stacks([frame for frame in frames if frame.series_number not in members], visits))
     named = [] if wanted is None else selection.named_by(keys, wanted)
     for index, stack in enumerate(named):
         named[index], *strays = selection.split_off_strays(stack, wanted or "")
         keys[named[index]] = keys.pop(stack) if strays else keys[stack]
         keys |= {stray: str(stray.number) for stray in strays}
-    chosen = {task: selection.suitable(named, task) if named else selection.best(list(keys), task) for task in TASKS}
+    chosen = {task: selection.suitable(named, task) if named else selection.best(offered, task) for task in TASKS}
     spaces = _spaces(list(keys))
 
     def read(stack: FrameStack, task: Task) -> Study:
         is_cine = stack.kind == "cine" or (stack.kind == "other" and TASKS[task].has_phases)
         layout = layout_of(stack.slices, stack.first.normal, is_cine=is_cine)
-        return checked(study_of(layout, numbers, selection.notices_of(stack, keys, task, named=user_chose)), task)
+        notices = selection.notices_of(stack, keys, task, named=user_chose)
+        notices += [] if is_listed else selection.left_out_notices(stack, keys)
+        return checked(study_of(layout, numbers, notices), task)
 
     series = [
         Series(

@@ -24,6 +24,7 @@ from cardiacmr.tasks import TASKS
 
 _MAX_STRAYS = 2
 _MAX_STRAY_DISTANCE = 2.5  # in slices beyond the stack's end
+_MAX_STRAY_TILT_DEG = 10
 _MAX_PSIR_LEAD_S = 300  # a PSIR stack acquired this long before another may be early enhancement
 _CHEST = {"", "CHEST", "THORAX", "AORTA", "WHOLEBODY"}
 
@@ -118,27 +119,30 @@ def notices_of(stack: FrameStack, keys: dict[FrameStack, str], task: Task, *, na
         notices.append(reading.CONTRAST_UNKNOWN())
     if planes.far_from_short_axis(stack.first.normal) and not series_names.SHORT_AXIS.search(name_of(stack.first)):
         notices.append(reading.UNUSUAL_PLANE())
-    for other, key in keys.items():
-        if (end := _end_beside_stray(stack, other)) is not None:
-            notices.append(reading.SLICE_LEFT_OUT(slice=end, series=key))
     return notices
+
+
+def left_out_notices(stack: FrameStack, keys: dict[FrameStack, str]) -> list[Notice]:
+    ends = {key: _end_beside(stack, other) for other, key in keys.items()}
+    return [reading.SLICE_LEFT_OUT(slice=end, series=key) for key, end in ends.items() if end is not None]
 
 
 def _origin(stack: FrameStack) -> StackOrigin:
     return StackOrigin(visit_of(stack.first), stack.visit, frozenset(frame.text("FrameOfReferenceUID") for frame in stack.frames))
 
 
-def _end_beside_stray(stack: FrameStack, other: FrameStack) -> int | None:
-    """The index of the stack's end slice, if `other` is a stray slice just beyond it that may belong to the stack."""
-    a, b = stack.first, other.first
+def _end_beside(stack: FrameStack, other: FrameStack) -> int | None:
+    """The index of the stack's end slice, if `other` lies mostly past it, begins near it, and may belong to the stack."""
+    a, b, last = stack.first, other.first, len(stack.slices) - 1
     alike = (other.protocol, other.psir, other.visit) == (stack.protocol, stack.psir, stack.visit)
-    if not (alike and len(other.slices) < MIN_STACK_SLICES <= len(stack.slices) and named_alike(a, b) and parallel(a, b)):
+    alike &= named_alike(a, b) or (stack.kind in ("cine", "lge") and len(other.slices) >= MIN_STACK_SLICES)
+    if not alike or len(stack.slices) < MIN_STACK_SLICES or abs(a.normal @ b.normal) < np.cos(np.radians(_MAX_STRAY_TILT_DEG)):
         return None
-    last = len(stack.slices) - 1
-    positions = (stack.depths_of(other.frames) - stack.depths[0]) * last / stack.span_mm
+    middles = [each[0].plane[:3] @ [each[0].shape[1] / 2, each[0].shape[0] / 2, 0, 1] for each in other.slices]
+    positions = (middles @ a.normal - stack.depths[0]) * last / stack.span_mm
     beyond = np.abs(positions - positions.clip(0, last))
     near = positions[(beyond > 0.5) & (beyond < _MAX_STRAY_DISTANCE)]
-    return int(near[0].clip(0, last)) if len(near) else None
+    return int(near[0].clip(0, last)) if len(near) and np.mean(beyond > 0.5) >= 0.5 else None
 
 
 def is_cardiac(stack: FrameStack) -> bool:

@@ -21,7 +21,7 @@ Tags = dict[str, Any]
 _KEYWORDS = """
     SOPClassUID SOPInstanceUID StudyInstanceUID SeriesInstanceUID Modality Manufacturer StudyDate StudyTime
     PatientName PatientID PatientSex PatientSize PatientWeight PatientBirthDate PatientAge IssuerOfPatientID BodyPartExamined
-    AccessionNumber StudyID StudyDescription FrameOfReferenceUID LossyImageCompression
+    AccessionNumber StudyID StudyDescription InstitutionName FrameOfReferenceUID LossyImageCompression
     SeriesNumber SeriesDescription ProtocolName ImageType FrameType ComplexImageComponent
     ScanningSequence InversionTime InversionTimes InversionRecovery EchoTime EffectiveEchoTime SequenceName FlipAngle
     MagneticFieldStrength ContrastBolusStartTime PhaseContrast Tagging CardiacSynchronizationTechnique

@@ -67,6 +67,12 @@ def by_number(name: str) -> list[int | str]:
     return [int(part) if part.isdecimal() else part for part in re.split(r"(\d+)", name.lower())]
 
 
+def sorted_as_text(names: list[str]) -> bool:
+    """Whether numbered files are in alphabetical but not numerical order, as when a shell expands frame*.nii."""
+    differ_only_in_numbers = len({re.sub(r"\d", "", name) for name in names}) == 1
+    return differ_only_in_numbers and names == sorted(names) != sorted(names, key=by_number)
+
+
 def split_by_trigger(volumes: Sequence[Volume]) -> bool:
     """Whether three or more files are named alike except for their trigger times. Two could be a T1- and a T2-weighted image."""
     stems = {TRIGGER.sub("", stem_of(volume.name)) for volume in volumes}

@@ -77,8 +77,9 @@ def as_stack(runs: Sequence[Sequence[Volume]]) -> Volume:
     """Stack files by position. Each run is one acquisition's files in time order; a later run replaces an earlier one."""
     parts = [part for run in runs for part in run]
     reference = max(parts, key=lambda part: part.shape[1])
-    if len(runs) == 1 and all(same_grid(reference, part) for part in parts):
-        return as_phases(parts)
+    elsewhere = [part for part in parts if not same_grid(reference, part)]
+    if len(runs) == 1 and not (elsewhere and all(aligned_in_plane(reference, part) for part in elsewhere)):
+        return as_phases(parts)  # it refuses files on other grids
     matrix = reference.geometry.voxel_to_lps.copy()
     normal = reference.normal * np.sign(reference.normal @ matrix[:3, 2])
     images = [

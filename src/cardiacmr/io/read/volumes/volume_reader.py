@@ -19,7 +19,7 @@ from cardiacmr.io.read.series_details import details_of
 from cardiacmr.io.read.study_checks import checked
 from cardiacmr.io.read.visits import pairing_notices
 from cardiacmr.io.read.volumes.acdc_info import patient_in
-from cardiacmr.io.read.volumes.acquisitions import Run, VolumeStack, by_number, split_by_trigger, stacks_among
+from cardiacmr.io.read.volumes.acquisitions import Run, VolumeStack, by_number, sorted_as_text, split_by_trigger, stacks_among
 from cardiacmr.io.read.volumes.assembly import as_phases, as_stack, read_volume, same_grid
 from cardiacmr.io.read.volumes.sidecars import check_one_visit, inversions_ms, name_of, protocols_among, visit_of
 from cardiacmr.results.warnings import reading
@@ -50,7 +50,7 @@ def examination_of_files(paths: Sequence[Path], wanted: str | None = None) -> Ex
             if len(runs) == 1 and runs[0] != volumes:
                 notices.append(reading.FILES_SORTED())
             return Examination(Patient(), (_series("1", stacks[0], paths, Patient(), notices, named=named),))
-    elif _sorted_as_text(names):
+    elif sorted_as_text(names):
         notices.append(reading.FILES_OUT_OF_ORDER())
     _check_spacing_stated(volumes)
     whole = as_phases(volumes)
@@ -89,7 +89,7 @@ def examination_of_folder(folder: Path, paths: Sequence[Path], wanted: str | Non
         raise InputError(
             f"The folder holds {len(paths)} image files (",
             Private(names),
-            "). Name the one to analyse, or each phase's file in order; ",
+            "). Name the one to analyse, each phase's file in order, or an examination's cine and late enhancement; ",
             Option("cardiacmr batch"),
             " analyses a folder of studies.",
         )
@@ -98,12 +98,6 @@ def examination_of_folder(folder: Path, paths: Sequence[Path], wanted: str | Non
     series = [replace(each, tasks=tuple(task for task in best if each in best[task])) for each in found]
     views = [_long_axis_cine(each, stack.runs, main, patient) for each, stack in found.items() if stack.visit == visit]
     return Examination(patient, tuple(series), tuple(filter(None, views)))
-
-
-def _sorted_as_text(names: list[str]) -> bool:
-    """Whether numbered files are in alphabetical but not numerical order, as when a shell expands frame*.nii."""
-    differ_only_in_numbers = len({re.sub(r"\d", "", name) for name in names}) == 1
-    return differ_only_in_numbers and names == sorted(names) != sorted(names, key=by_number)
 
 
 def _check_spacing_stated(volumes: Sequence[Volume]) -> None:
