@@ -191,3 +191,22 @@ def test_a_cohort_without_one_good_study_is_a_refusal(cardiacmr, cohort, tmp_pat
 def test_results_are_never_written_among_a_study_s_files(cardiacmr, cohort, tmp_path):
     for out in ("studies", "studies/a/results", "."):
         assert "beside the studies" in cardiacmr(*cohort(*["a"] * (out == "studies")), "--out", tmp_path / out).err
+
+
+def test_a_removed_study_stops_no_run_once_its_row_is_dropped(cardiacmr, cohort, tmp_path, rows):
+    command = cohort("a", "b")
+    cardiacmr(*command)
+    shutil.rmtree(tmp_path / "studies/b")
+    assert [cardiacmr(*command, *more).code for more in ((), ["--overwrite"], ())] == [1, 0, 0]
+    assert list(rows()) == ["a"]
+
+
+def test_a_batch_proposes_long_axis_points_and_keeps_them_after_a_correction(cardiacmr, data_folder, tmp_path):
+    (tmp_path / "studies").mkdir()
+    study, folder = shutil.copy(data_folder / "examination/siemens.zip", tmp_path / "studies"), tmp_path / "out/siemens.zip"
+    command = ["batch", "cine", tmp_path / "studies", "--out", tmp_path / "out", "--no-report", "--jobs", 1]
+    cardiacmr(*command)
+    proposed = (folder / "proposed-points.mrk.json").read_bytes()
+    cardiacmr("measure", "cine", study, "--labels", folder / "labels.nii.gz", "--out", folder, "--overwrite", "--no-report")
+    assert "1 analysed" in cardiacmr(*command).out
+    assert (folder / "proposed-points.mrk.json").read_bytes() == proposed

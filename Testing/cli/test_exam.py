@@ -9,8 +9,10 @@ from cli.conftest import PATIENT
 
 from cardiacmr import phantom, read_labels, read_study
 from cardiacmr.io import write_labels
+from cardiacmr.io.folder.review_file import StoredReview, write_review
 from cardiacmr.io.formats.markups import markups_of, read_valve_points
 from cardiacmr.io.formats.nifti import write_nifti
+from cardiacmr.results.review import Review
 
 QUICK = ("--cine-method", "fuzzy")
 
@@ -175,3 +177,23 @@ def test_correcting_one_part_takes_the_outdated_findings_away(cardiacmr, examina
     assert cardiacmr(*again, "--share", "lv", 0, 3, 0, "--share", "lv", 0, 4, 1).code == 2
     assert cardiacmr(*again, "--es-phase", 3).code == 0
     assert sorted(path.name for path in tmp_path.glob("[!.]*")) == ["cine", "scar"]
+
+
+def test_no_run_takes_corrected_or_signed_work_away(cardiacmr, examination, tmp_path, infarct, results):
+    out = tmp_path / "out"
+    exam, cine_labels = (
+        ["exam", examination, "--out", out, "--overwrite", "--no-report", *QUICK],
+        ["--cine-labels", tmp_path / "cine.nii.gz"],
+    )
+    write_labels(tmp_path / "mine.nii.gz", infarct.labels, infarct.study)
+    assert cardiacmr(*exam, "--scar-labels", tmp_path / "mine.nii.gz").code == 0
+    shutil.copy(out / "cine/labels.nii.gz", tmp_path / "cine.nii.gz")
+    for typing_error in (["--ed-phase", 99], ["--cine-labels", tmp_path / "typo.nii.gz"]):
+        assert cardiacmr(*exam, *typing_error).code == 1
+    write_review(out, StoredReview(Review(status="signed", reader="Reader 1")))
+    assert "signed" in cardiacmr(*exam, *cine_labels).err
+    assert "review.json" in cardiacmr(*exam, *cine_labels, "--scar-labels", tmp_path / "mine.nii.gz", "--anonymous").err
+    assert (results(out / "scar")["edited"], (out / "cine/results.json").exists()) == (True, True)
+    (out / "review.json").unlink()
+    assert cardiacmr(*exam, *cine_labels).code == 0
+    assert np.array_equal(read_labels(out / "scar/labels.kept-1.nii.gz", infarct.study), infarct.labels)

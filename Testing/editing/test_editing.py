@@ -5,8 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cardiacmr.editing import segments
 from cardiacmr.editing.contours import handles_of, redrawn, weights_around
+from cardiacmr.editing.corrections import Corrections
 from cardiacmr.editing.fusion import with_scar
+from cardiacmr.editing.lesions import with_lesion_edit
+from cardiacmr.editing.thresholds import with_slice_threshold
 from cardiacmr.study import Geometry, Label, scar_of, wall_of
 
 PIXEL_MM = 1.0, 1.0
@@ -58,3 +62,11 @@ def test_scar_keeps_its_side_and_depth_in_a_thicker_wall_on_a_turned_and_shifted
     index, row, column = np.argwhere(scar_of(with_scar(systole, ring(20, 28), Geometry.from_spacing(1, 1, 10), lge, turned))).T
     assert (set(index), column.min() > 42, row.mean()) == ({1}, True, pytest.approx(45, abs=0.5))
     assert np.hypot(row - 45, column - 40).max() == pytest.approx(17, abs=1.5)
+
+
+def test_a_rejected_lesion_that_has_grown_stays_rejected_under_a_slices_threshold(lge_phantom):
+    masks = segments.masks_of(labels := lge_phantom.labels[0])
+    changes, corrections = with_lesion_edit("remove_scar", masks["scar"], masks, Corrections())
+    grown = np.where(np.roll(masks["scar"], 1, -1) & (labels == 2), 3, labels)
+    index = int(masks["scar"].sum((1, 2)).argmax())
+    assert not with_slice_threshold(masks | changes, corrections, grown, index, 1.0)[0]["scar"].any()

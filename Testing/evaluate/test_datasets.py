@@ -1,4 +1,5 @@
 import csv
+import shutil
 
 import numpy as np
 import pytest
@@ -64,3 +65,12 @@ def test_the_real_contours_keep_their_volumes_as_labels(data_folder):
             (case.labels[case.stacks[stack]] == Label.CAVITY).sum() * case.study.geometry.voxel_ml for stack in ("ED", "ES")
         ]
         assert volumes == pytest.approx(listed[case.name], rel=0.003)
+
+
+def test_two_patients_of_one_name_are_refused_and_a_split_is_a_word_of_its_own(acdc, tmp_path):
+    patient = next(acdc.rglob("patient001"))
+    shutil.copytree(patient, tmp_path / "own/latest_scans/patient001")
+    assert [entry.split for entry in read_cases(tmp_path / "own").entries] == [""]
+    shutil.copytree(patient, tmp_path / "own/other_site/patient001")
+    with pytest.raises(InputError, match="several cases"):
+        read_cases(tmp_path / "own")

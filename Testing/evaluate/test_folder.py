@@ -10,7 +10,8 @@ import pytest
 from evaluate.test_evaluate import cells, run, scores_in
 
 from cardiacmr.cli import evaluate
-from cardiacmr.evaluate import experiments, stored_trials
+from cardiacmr.errors import InputError
+from cardiacmr.evaluate import experiments, stored_trials, trials
 from cardiacmr.evaluate.plots import plots
 from cardiacmr.evaluate.scores import Score
 from cardiacmr.version import __version__
@@ -84,3 +85,17 @@ def test_a_second_reader_is_scored_like_a_method(acdc, tmp_path):
 def test_the_limits_of_agreement_are_labelled_where_there_are_enough_patients(patients, limits):
     scores = [Score(str(n), "", (), {"lv_mass_g": (100 + 2 * n, 100 + n)}) for n in range(patients)]
     assert re.findall(r"[-+]1.96 SD: [-\d.]+", plots({"m": scores})["agreement-m.svg"].decode()) == limits
+
+
+def test_a_fault_of_the_machine_never_stays_as_a_score(emidec, tmp_path, monkeypatch):
+    def refused(case, trial):
+        raise InputError("The runtime fails to load.")
+
+    command = ["evaluate", emidec, "--guided", "--out", tmp_path / "out", "--overwrite", "--method"]
+    assert run(*command, "network", "--set", "weights=nowhere") == 1
+    with monkeypatch.context() as patched:
+        patched.setitem(trials._ANALYSES, "scar", refused)
+        run(*command, "nsd")
+    assert "fails to load" in (tmp_path / "out/scores.csv").read_text("utf-8")
+    run(*command, "nsd")
+    assert "fails to load" not in (tmp_path / "out/scores.csv").read_text("utf-8")

@@ -3,7 +3,7 @@
 import pytest
 
 from cardiacmr.errors import InputError
-from cardiacmr.io import list_series, read_study
+from cardiacmr.io import list_series, read_examination, read_study
 
 from .rewriting import as_series, change, codes, flat, long_axis, move, save, spoil
 
@@ -149,3 +149,17 @@ def test_two_patients_are_refused_without_naming_them(lge, tmp_path):
         lge.read(tmp_path)
     assert "4711" not in str(refusal.value)
     assert "Other" not in str(refusal.value)
+
+
+def test_a_stack_that_goes_on_in_another_field_of_view_is_flagged(cine, tmp_path):
+    rest = as_series(flat(cine.slices()[-3:]), 20, SeriesDescription="cine base", PixelSpacing=[2.7, 2.7])
+    save(flat(cine.slices()[:-3]) + rest, tmp_path)
+    assert "slice_left_out" in codes(cine.read(tmp_path, series="1"))
+
+
+def test_a_list_of_series_keeps_the_long_axis_views_and_a_blank_name_is_no_second_patient(cine, tmp_path):
+    stack = flat(as_series(images, number) for number, images in enumerate(cine.slices(), 1))
+    view = as_series(long_axis(cine.slices()[:1]), 40, SeriesDescription="cine_2ch", PatientName="")
+    save(change(stack, PatientName="Quibble^Zora") + view, tmp_path)
+    listed = ",".join(str(number + 1) for number in range(len(cine.slices())))
+    assert len(read_examination(tmp_path, series=listed).long_axis_cines) == 1

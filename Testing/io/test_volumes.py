@@ -270,3 +270,20 @@ def test_a_cropped_layered_and_renumbered_segmentation_is_read_by_name(lge, smal
         read_labels(slicer_nrrd(tmp_path / "a.seg.nrrd", drawn, scale=0.8, **fields), lge.study)
     with pytest.raises(InputError, match=r"'Segment_1' .* is unknown"):
         read_labels(slicer_nrrd(tmp_path / "a.seg.nrrd", drawn, **fields | {"Segment1_Name": "Segment_1"}), lge.study)
+
+
+def test_files_named_as_ed_and_es_must_share_their_grid(cine, tmp_path):
+    paths = [
+        nifti(tmp_path / f"p_{name}.nii", cine.study.pixels[:1], cine.study, scale=scale)
+        for name, scale in (("ED", 1), ("ES", 1.1))
+    ]
+    with pytest.raises(InputError, match="voxel grid"):
+        read_study(paths)
+
+
+def test_label_files_in_a_shells_order_are_refused(cine, tmp_path):
+    study = replace(cine.study, pixels=cine.study.pixels[[0] * 11])
+    paths = [nifti(tmp_path / f"frame{n}.nii", np.zeros_like(study.pixels[:1], np.uint8), study) for n in range(11)]
+    assert read_labels(paths, study).shape == study.pixels.shape
+    with pytest.raises(InputError, match="time order"):
+        read_labels(sorted(paths), study)

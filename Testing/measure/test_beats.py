@@ -8,6 +8,7 @@ from measure.shapes import beating, cine, codes, places, polar_grid, study_of
 
 from cardiacmr import CineOptions, Share
 from cardiacmr.measure import measure_cine
+from cardiacmr.results.warnings.reading import STRESS_CINE
 from cardiacmr.study import Notice, Segmentation
 
 CYCLE = 0.7 + 0.3 * np.cos(2 * np.pi * np.arange(12) / 12)
@@ -138,3 +139,26 @@ def test_an_off_axis_stack_is_a_check(drift_mm, flagged):
     labels = np.pad(beating([1, 0.4]), ((0, 0), (0, 0), (0, 0), (0, 60)))
     labels = np.stack([np.roll(labels[:, k], drift_mm * k, -1) for k in range(labels.shape[1])], 1)
     assert ("off_axis" in codes(cine(labels))) == flagged
+
+
+def test_an_rv_that_is_drawn_in_systole_alone_has_no_edv():
+    labels = with_rv([1, 0.4], [35, 15])
+    whole = cine(labels)
+    labels[0][labels[0] == 5] = 0
+    assert (cine(labels)["rv_edv_ml"], cine(labels)["rv_esv_ml"]) == (None, whole["rv_esv_ml"])
+
+
+def test_contours_that_end_before_the_apex_are_flagged_in_a_whole_stack():
+    labels = beating([1, 0.4])
+    assert "incomplete_coverage" not in codes(cine(labels))
+    labels[:, 6:] = 0
+    assert places(cine(labels), "incomplete_coverage") == [(5, 0)]
+
+
+def test_a_stress_cine_has_no_normal_ranges():
+    labels = beating([1, 0.4])
+    at_rest, under_stress = (
+        cine(labels, study_of(labels, warnings=each), age_years=50, sex="male") for each in ((), (STRESS_CINE(),))
+    )
+    assert (bool(at_rest["normal_ranges"]), under_stress["normal_ranges"]) == (True, None)
+    assert "stress" in under_stress["normal_ranges_note"]

@@ -12,6 +12,7 @@ from measure.shapes import codes, restored
 from cardiacmr import CineOptions, InputError, Segmentation, Share, ValvePoint, write_analysis
 from cardiacmr.cine.steps.base_slices import with_valve_planes
 from cardiacmr.editing.slices import with_share
+from cardiacmr.io import write_labels
 from cardiacmr.measure import measure_cine
 from cardiacmr.measure.cine.shares import cut_at_valve_planes, valve_planes_of
 from cardiacmr.phantom import cine_phantom
@@ -149,9 +150,38 @@ def test_the_planes_survive_a_results_folder_and_a_copy_of_its_labels(tmp_path):
     write_analysis(Analysis("cine", made.study, found, measured()), tmp_path / "out")
     (tmp_path / "copy.nii.gz").write_bytes((tmp_path / "out/labels.nii.gz").read_bytes())
     assert discs(read_stack_folder(tmp_path / "out", made.study).segmentation) == discs(found)
-    assert discs(given_segmentation([tmp_path / "copy.nii.gz"], made.study, None)) == discs(found)
+    assert discs(given_segmentation([tmp_path / "copy.nii.gz"], made.study, None, None)) == discs(found)
 
 
 def test_stored_planes_that_do_not_fit_are_refused():
     with pytest.raises(InputError, match="do not fit"):
         measured(replace(heart()[1], parameters={"valve_planes": {"lv": [1], "rv": [1], "contraction": [0]}}))
+
+
+def test_labels_without_their_header_take_the_planes_of_the_results_that_they_correct(tmp_path):
+    made, found = heart()
+    write_analysis(Analysis("cine", made.study, found, measured()), tmp_path / "out")
+    write_labels(tmp_path / "corrected.nii.gz", found.labels, made.study)
+    write_labels(tmp_path / "anew.nii.gz", np.roll(found.labels, 1, -1), made.study)
+    corrected, anew = (
+        given_segmentation([tmp_path / f"{name}.nii.gz"], made.study, None, tmp_path / "out") for name in ("corrected", "anew")
+    )
+    assert (discs(corrected), anew.parameters) == (discs(found), {})
+
+
+def test_a_slice_that_is_out_at_es_stays_in_at_ed_where_only_those_are_contoured():
+    made = cine_phantom(phases=PHASES, ef_percent=35, shortening_mm=4, **SMALL)
+    labels = made.labels * np.isin(np.arange(PHASES), (made.ed_phase, made.es_phase))[:, None, None, None]
+    out = Share("lv", made.es_phase, int(np.flatnonzero((labels[made.es_phase] == 1).any((1, 2)))[-1]), 0)
+    before, after = (
+        measure_cine(made.study, Segmentation(labels, "", edited=True), CineOptions(shares=each)) for each in ((), (out,))
+    )
+    assert (after["lv_edv_ml"], after["lv_esv_ml"] < before["lv_esv_ml"]) == (before["lv_edv_ml"], True)
+
+
+def test_a_correction_in_diastole_leaves_a_check_of_the_systolic_base_open():
+    made, es = heart()[0], heart()[0].es_phase
+    labels = made.labels.copy()
+    labels[es, top(es) :] = labels[es, top(es) - 1]
+    for shares in ((), (Share("lv", 0, top(0) - 2, 1),)):
+        assert "uncertain_base" in codes(measured(Segmentation(labels, "", edited=True), es_phase=es, shares=shares))

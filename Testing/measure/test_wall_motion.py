@@ -47,3 +47,17 @@ def test_a_segment_is_normal_only_if_it_thickens_and_moves(ed_mm, es_mm, inward_
 
 def test_the_basal_septum_may_move_less_but_must_thicken():
     assert [motion_score(2, 8, es_mm, 3, 25) for es_mm in (10, 8)] == ["normal", "hypokinetic"]
+
+
+@pytest.mark.parametrize("phase", [0, 1])
+def test_a_gap_in_one_phases_basal_ring_leaves_each_segment_on_its_own_muscle(phase):
+    labels = np.stack([rings(), np.concatenate([beating([0.45])[0, :4], rings()[4:]])])
+    base = int(np.flatnonzero((labels[0] == 1).any((1, 2)))[0])
+    opened = labels.copy()
+    opened[:, base][(labels[:, base] == 2) & (ANGLE < 30)] = 0
+    with_gap = np.stack([opened[0], labels[1]] if phase == 0 else [labels[0], opened[1]])
+    alike_in_both = opened if phase == 0 else labels
+    expected, found = (
+        cine(each, rv_insertions=INSERTIONS)["segment_thickening_percent"][6:] for each in (alike_in_both, with_gap)
+    )
+    assert found == pytest.approx(expected)

@@ -213,3 +213,16 @@ def test_an_infarct_has_one_main_territory(scar):
 def test_small_or_doubted_mvo_is_only_possible(scar, mass_g, checks, certain):
     text = findings(scar | {"mvo_mass_g": mass_g, "warnings": checks})["Late enhancement"]
     assert ("Microvascular" in text, "Possible microvascular" in text) == (certain, not certain)
+
+
+def test_the_score_subendocardial_leaves_a_measured_transmurality_of_over_half(cine, scar):
+    parts = cine | scored(akinetic=[7]), scar | {"segment_transmurality_percent": [65.0] * 16}
+    assert not segment_readings(*parts, Review(enhancement={7: "subendocardial"}))[6].weak_with_little_scar
+
+
+@pytest.mark.parametrize("warning", [CHECK, CHECK | {"code": "low_contrast_to_noise", "level": "note"}])
+def test_scar_is_not_called_absent_where_it_cannot_be_excluded(cine, scar, warning):
+    parts = cine | scored(akinetic=[7]), scar | {"scar_mass_g": 0.0, "segment_transmurality_percent": [0.0] * 16}
+    absent = "none was found|no infarct pattern"
+    assert len(re.findall(absent, " ".join(findings_of(parts)))) == 2
+    assert not re.findall(absent, " ".join(findings_of([parts[0], parts[1] | {"warnings": [warning]}])))

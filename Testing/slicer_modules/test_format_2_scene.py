@@ -133,7 +133,9 @@ def test_every_study_and_every_kept_result_has_its_numbers(host, reader_of, save
         reader, expected = reader_of(name), stored["results"]
         made_by = {key: expected[key] for key in ("method", "parameters")}
         assert_holds(reader.results, measurements(expected) | made_by, TOLERANCE, name)
-        assert [each["code"] for each in reader.results["warnings"]] == [each["code"] for each in expected["warnings"]]
+        # That release did not check where the contours end, and one of these studies had its apical slice taken out.
+        warnings = [each for each in reader.results["warnings"] if not each["text"].startswith("The contours seem to stop")]
+        assert [each["code"] for each in warnings] == [each["code"] for each in expected["warnings"]]
         if "scar_mass_g" in expected:
             assert 0 < reader.results["core_mass_g"] <= reader.results["scar_mass_g"]
         for place, numbers in stored["kept"].items():

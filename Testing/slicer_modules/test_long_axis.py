@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from cardiacmr.editing.slices import discs_of
 from cardiacmr.mrml.display import layout, views
 from cardiacmr.mrml.opening import Stack
 from cardiacmr.mrml.tools.mouse import voxels_in
@@ -70,6 +71,11 @@ def test_marks_count_once_accepted_and_outlast_saving_and_a_transform(host, view
     host.reach(cine_panel.proposal.views)
     assert (case.analysis.results, cine_panel.marks.buttons["ra"].enabled) == (before, False)
     accept(host, cine_panel)
+    basal = np.flatnonzero(discs_of(case.analysis, "lv").counted[case.images.phase])[-1]
+    views.go_to(case.images, index=basal)
+    host.settle()
+    assert cine_panel.shares["rv"].title.text.endswith(f"{basal + 1}:")
+    assert not cine_panel.shares["lv"].out_button.enabled
     click_ra(host, view, cine_panel)
     type_into(host, cine_panel.marks.name, "Septum")
     host.click(cine_panel.marks.buttons["caliper"])

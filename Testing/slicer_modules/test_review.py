@@ -1,6 +1,7 @@
 """The reader's word: ticks, scores, the findings' text, the signature, and the small edits of scar."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,9 +9,11 @@ import slicer
 from scipy import ndimage
 
 from cardiacmr.editing.segments import ENDO
+from cardiacmr.errors import InputError
 from cardiacmr.mrml.cases import cine as cine_module
+from cardiacmr.mrml.export import prepare_export
 from cardiacmr.results.analysis import Analysis
-from cardiacmr.study import Label, Notice, Segmentation, scar_of
+from cardiacmr.study import Label, Notice, Segmentation, no_progress, scar_of
 
 from .slicer_host.application import user
 from .steps import give_name, ras_of, reopen, score, tick
@@ -175,3 +178,19 @@ def test_not_mvo_leaves_scar_and_mvo_finds_the_core_again(host, red_view, scar_p
     assert (found & true).sum() / (found | true).sum() > 0.6
     before = scar.analysis.segmentation.labels[0]
     assert np.array_equal(click_with(host, red_view, scar_panel, "add_mvo", deepest(labels == Label.MYOCARDIUM)), before)
+
+
+def test_looking_at_the_papillary_muscles_keeps_the_signature(host, cine_panel, signed):
+    host.click(cine_panel.papillary.show_button)
+    host.choose(cine_panel.papillary.choice, 0)
+    assert signed.reading.review.status == "signed"
+
+
+def test_only_a_review_of_the_same_study_replaces_a_signed_export(host, cine_panel, signed, examination, tmp_path):
+    for _ in range(2):
+        prepare_export(signed, tmp_path, report=False, overwrite=True)(no_progress)
+    other = cine_panel.logic.add(replace(examination[0].study, pixels=examination[0].study.pixels + 1), "Other")
+    other.adopt(Analysis("cine", other.study(), Segmentation(examination[0].labels, "dp"), {}))
+    other.reading.change(thrombus=True)
+    with pytest.raises(InputError, match="signed or begun"):
+        prepare_export(other, tmp_path, overwrite=True)

@@ -1,6 +1,7 @@
 """A reader's list: opening a batch's studies, saving as the reader goes, signing, and sharing the folder."""
 
 import csv
+import errno
 import json
 import shutil
 
@@ -14,6 +15,7 @@ from cardiacmr.cli.main import main
 from cardiacmr.io.folder.review_file import read_review
 from cardiacmr.mrml.cases import cine as cine_module
 from cardiacmr.mrml.display import views
+from cardiacmr.mrml.worklist import open_study as open_study_module
 from cardiacmr.phantom.dicom import write_examination
 
 from .conftest import SMALL
@@ -158,3 +160,54 @@ def test_a_plain_folder_of_studies_is_analysed_as_it_is_read(host, red_view, cin
     )
     sign(host, cine_panel)
     assert read_review(tmp_path / "studies-results/a").review.status == "signed"
+
+
+def test_a_signature_is_saved_while_points_wait_to_be_placed(host, cine_panel, batch):
+    open_study(host, cine_panel, "a")
+    host.click(cine_panel.insertions.place_button)
+    sign(host, cine_panel)
+    assert read_review(batch / "a").review.status == "signed"
+    assert (batch / "a/scar/scar_probability.nii.gz").exists()
+
+
+@pytest.mark.parametrize("deleted", ["segmentation", "volume"])
+def test_deleting_a_stack_reopens_a_signed_study_and_leaves_its_results(host, cine_panel, batch, deleted):
+    open_study(host, cine_panel, "a")
+    sign(host, cine_panel)
+    lge, signed = open_study(host, cine_panel, "a").partner, results_in(batch / "a")
+    slicer.mrmlScene.RemoveNode(lge.volume if deleted == "volume" else lge.result.segmentation)
+    host.settle()
+    assert (read_review(batch / "a").review.status, results_in(batch / "a")) == ("in_progress", signed)
+
+
+def test_the_result_that_a_threshold_replaced_comes_back_with_its_edits(host, cine_panel, batch):
+    lge = open_study(host, cine_panel, "a").partner
+    scar = np.argwhere(lge.analysis.segmentation.labels[0] == 3)
+    lge.edit_lesion("remove_scar", tuple(scar[0, ::-1].tolist()))
+    edited_g = lge.current().results["scar_mass_g"]
+    lge.set_threshold(float(lge.analysis.study.pixels.max()))
+    host.settle()
+    open_study(host, cine_panel, "b")
+    again = open_study(host, cine_panel, "a").partner
+    again.drop_threshold()
+    assert again.current().results["scar_mass_g"] == pytest.approx(edited_g)
+
+
+def test_a_failed_save_is_reported_and_tried_again_on_leaving(host, cine_panel, batch, monkeypatch):
+    def unreachable(*arguments):
+        raise OSError(errno.EIO, "Input/output error")
+
+    case = open_study(host, cine_panel, "a")
+    with monkeypatch.context() as patched:
+        patched.setattr(open_study_module, "write_review", unreachable)
+        case.reading.change(thrombus=True)
+        host.settle()
+    assert "not saved in full" in host.errors.pop()
+    open_study(host, cine_panel, "b")
+    assert read_review(batch / "a").review.thrombus
+
+
+def test_a_batchs_unfinished_study_is_not_analysed_with_other_options(host, cine_panel, batch):
+    shutil.rmtree(batch / "c")
+    assert open_study(host, cine_panel, "c") is None
+    assert ("no results" in host.errors.pop(), (batch / "c").exists()) == (True, False)

@@ -145,6 +145,7 @@ class Logic(Generic[C]):
         with suppress(InputError):  # the case of a newer format says so itself
             if self.case and self.case.display.on_show:  # a second scene, opened into this one, brings its own study on show
                 _hide_all_but(self.case)
+        _reopen_incomplete_examinations()
         _pair_cases()
         partner = self.case.partner if self.case else None
         if partner:
@@ -153,7 +154,6 @@ class Logic(Generic[C]):
             if case.volume:
                 case.refresh()
             else:
-                _reopen_signed_with(case)
                 _remove_case(case)
         remove_deleted_results()
         if (shown := self.case) and shown.is_usable and shown.display.on_show:
@@ -216,10 +216,12 @@ def remove_examination(case: Case) -> None:
     _all_cases()
 
 
-def _reopen_signed_with(deleted: Case) -> None:
-    """A signature covers both stacks of an examination, so it does not outlast one of them."""
-    for case in _all_cases():
-        if deleted.state.signed_results and case is not deleted and case.state.review == deleted.state.review:
+def _reopen_incomplete_examinations() -> None:
+    """A signature covers both stacks of an examination, so it does not outlast the images of either."""
+    cases = _all_cases()
+    void = [case.state.review for case in cases if not case.volume and case.state.signed_results]
+    for case in cases if void else ():
+        if case.volume and case.state.review in void:
             case.reading.change()
 
 
