@@ -141,6 +141,11 @@ def test_a_setting_reaches_the_methods_that_have_it_and_leaves_an_ablation_as_it
     assert [trial.parameters for trial in settled.values()] == [{"weights": "folder"}, {"closure": "on"}, {"closure": False}]
 
 
+def test_a_setting_that_the_bayes_experiments_would_ignore_is_refused(emidec, tmp_path, capsys):
+    assert run("evaluate", emidec, "--experiment", "bayes", "--set", "features=dc", "--out", tmp_path / "out") == 1
+    assert "take no --set" in capsys.readouterr().err
+
+
 def test_one_run_compares_all_scar_methods(emidec):
     text = summary(run_trials(read_cases(emidec), EXPERIMENTS["scar"].trials))
     table = text[text.index("### Scar") :]

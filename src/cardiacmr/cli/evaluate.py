@@ -67,8 +67,8 @@ def _check(arguments: Namespace) -> None:
         )
     if read_manifest(out).kind not in (None, "evaluation"):
         raise InputError("The output folder holds an analysis. Give the evaluation a folder of its own.")
-    if arguments.reference and arguments.set:
-        raise InputError("A finished result takes no ", Option("--set"), ". Leave it out.")
+    if arguments.set and (arguments.reference or arguments.experiment == [BAYES]):
+        raise InputError("A finished result and the Bayes experiments take no ", Option("--set"), ". Leave it out.")
     if arguments.guided and (arguments.experiment or arguments.reference):
         raise InputError(Option("--guided"), " goes with ", Option("--method"), " alone. Leave it out.")
     if arguments.reference and len(arguments.folders) > 1:
