@@ -169,6 +169,17 @@ def test_labels_without_their_header_take_the_planes_of_the_results_that_they_co
     assert (discs(corrected), anew.parameters) == (discs(found), {})
 
 
+def test_a_folders_own_labels_keep_its_planes_in_another_scheme_and_damaged_ones_can_be_replaced(tmp_path):
+    made, found = heart()
+    write_analysis(Analysis("cine", made.study, found, measured()), tmp_path)
+    write_labels(tmp_path / "labels.nii.gz", 10 * found.labels, made.study)
+    own = given_segmentation([tmp_path / "labels.nii.gz"], made.study, {10: 1, 20: 2, 50: 5}, None)
+    assert discs(own) == discs(found)
+    (tmp_path / "labels.nii.gz").write_bytes(b"cut short")
+    write_labels(tmp_path / "good.nii.gz", found.labels, made.study)
+    assert np.array_equal(given_segmentation([tmp_path / "good.nii.gz"], made.study, None, tmp_path).labels, found.labels)
+
+
 def test_a_slice_that_is_out_at_es_stays_in_at_ed_where_only_those_are_contoured():
     made = cine_phantom(phases=PHASES, ef_percent=35, shortening_mm=4, **SMALL)
     labels = made.labels * np.isin(np.arange(PHASES), (made.ed_phase, made.es_phase))[:, None, None, None]

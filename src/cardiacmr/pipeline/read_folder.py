@@ -78,16 +78,18 @@ def given_segmentation(
     labels, path = read_labels(paths, study, label_map=label_map), Path(paths[0])
     planes = read_valve_planes(path) if len(paths) == 1 and has_suffix(path, NIFTI_SUFFIXES) else None
     for folder in filter(None, (path.parent, out)):
-        if planes is None and _corrects(labels, folder, study):
+        has_results = planes is None and (folder / RESULTS).is_file() and is_made_from(folder, study)
+        if has_results and (path == folder / LABELS or _corrects(labels, folder / LABELS, study)):
             planes = _parameters_of(read_results(folder)).get(PARAMETER)
     return Segmentation(labels, "given labels", {} if planes is None else {PARAMETER: planes}, edited=True)
 
 
-def _corrects(labels: np.ndarray, folder: Path, study: Study) -> bool:
-    """Whether the folder holds results of these images, with the same labels in some of them. Labels drawn anew match in none."""
-    if not ((folder / RESULTS).is_file() and (folder / LABELS).is_file() and is_made_from(folder, study)):
+def _corrects(labels: np.ndarray, earlier: Path, study: Study) -> bool:
+    """Whether the earlier file has the same labels in some images. Labels that were drawn anew match in none."""
+    try:
+        return bool(((read_labels(earlier, study) == labels).all((2, 3)) & labels.any((2, 3))).any())
+    except InputError:  # good labels may be given to replace a damaged file
         return False
-    return bool(((read_labels(folder / LABELS, study) == labels).all((2, 3)) & labels.any((2, 3))).any())
 
 
 def _parameters_of(results: Results) -> dict[str, Any]:
