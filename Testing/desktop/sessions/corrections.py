@@ -1,6 +1,7 @@
 """How long each kind of correction takes until its numbers are drawn, on the studies that `worklist` left."""
 
 import time
+from itertools import count
 
 import looks
 import numpy as np
@@ -21,7 +22,8 @@ async def run(folder):
     panel = await looks.open_from_list(panel, "siemens")
     await user.reach(panel.proposal.views)
     await user.click(panel.proposal.button)
-    await time_each("with long-axis points", panel, {"hinge": lambda: drag(panel, panel.case.valves.tools["mitral"], 2, 0.2)})
+    hinges, voxels = panel.case.valves.tools["mitral"], count(0.2, 0.05)  # a new place each time, since tracks are remembered
+    await time_each("with long-axis points", panel, {"hinge": lambda: drag(panel, hinges, 2, next(voxels))})
     panel = await looks.open_from_list(panel, "z-infarct")
     await correct_scar(panel, panel.case)
 
