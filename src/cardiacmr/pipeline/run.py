@@ -98,15 +98,17 @@ def analyse_files(
                     "The examination has no stack for the labels that were given. Name it with ", Option("--series"), "."
                 )
             continue
-        fault_is_the_users = False
         try:
             study = prepare(read_stack(examinations[task], task, confirmed=bool(job.series) or len(examinations) == 1))
             along = read_long_axis_cines(examinations[task]) if task == "cine" else []
-            fault_is_the_users = True
-            check_options(study, part.options)
-            for prior in (each for each in job.priors if each["task"] == task):
-                check_prior(prior, study, body_size(study.patient, part.options)[0])
-            part, fault_is_the_users = part.with_tracked_points(study, along), bool(part.labels)
+        except InputError as error:
+            errors[task] = error
+            continue
+        check_options(study, part.options)
+        for prior in (each for each in job.priors if each["task"] == task):
+            check_prior(prior, study, body_size(study.patient, part.options)[0])
+        part = part.with_tracked_points(study, along)
+        try:
             study, cine = _paired(study, stacks["cine"].analysis, examinations) if "cine" in stacks else (study, None)
             analysis = part.analyse(
                 study, _progress_of(task, list(job.jobs), progress), cine, out and job.part_folders(out)[task]
@@ -118,7 +120,7 @@ def analyse_files(
                     analysis = part.measure(study, analysis.segmentation)
             stacks[task] = AnalysedStack(analysis, Corrections.of(part.options), part.exports, [*inputs, *part.label_files])
         except InputError as error:
-            if fault_is_the_users:
+            if part.labels:
                 raise
             errors[task] = error
     if not stacks:
