@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from cardiacmr.errors import InputError
+from cardiacmr.imaging.areas import areas_of
 from cardiacmr.measure.cine.basal_contours import POOLS, borrowed, erase
 from cardiacmr.measure.cine.plane_fit import MAX_MISFIT_SLICES, base_of, contraction_of, fitted_levels, volume_below
 from cardiacmr.measure.labelled_heart import LabelledHeart
@@ -95,7 +96,7 @@ def _smoothed(values: np.ndarray) -> np.ndarray:
 
 def _end_ventricle(labels: np.ndarray, side: Ventricle, pixels: float, *, by_reader: bool) -> float:
     """Make one phase's contours reach the level below which the cavity has so many pixels, in place. Returns that level."""
-    areas = np.count_nonzero(labels == POOLS[side], (1, 2))
+    areas = areas_of(labels == POOLS[side])
     top = int(np.flatnonzero(areas)[-1])
     if (
         not by_reader

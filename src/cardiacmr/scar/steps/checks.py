@@ -4,7 +4,7 @@ import numpy as np
 from scipy import ndimage
 
 from cardiacmr.errors import InputError, Option
-from cardiacmr.imaging.regions import IN_PLANE
+from cardiacmr.imaging.regions import without_holes
 from cardiacmr.measure.checks.label_scheme import check_scheme
 from cardiacmr.measure.lge.levels import Levels
 from cardiacmr.measure.lge.myocardium import Myocardium, box_around
@@ -67,7 +67,7 @@ def checked_contours(contours: np.ndarray, study: Study) -> np.ndarray:
     box = box_around(contours[0] > 0, (1, 1))
     given = contours[0][box]
     wall, cavity = wall_of(given), given == Label.CAVITY
-    cavity |= ndimage.binary_fill_holes(wall, IN_PLANE) & (given == 0)
+    cavity |= without_holes(wall) & (given == 0)
     if not cavity.any():
         raise InputError("The contours hold no cavity, and their myocardium is not a closed ring. Close it, or label the cavity.")
     labels = np.zeros(contours.shape, np.uint8)
